@@ -1,0 +1,19 @@
+//go:build !amd64
+
+package kernels
+
+// Without AVX2 the twins do all the work.
+
+func unpackIDsVector(_ []uint32, _ []byte, _ int) int                     { return 0 }
+func unpackLongsVector(_ []int64, _ []byte, _ int, _ int64) int           { return 0 }
+func unpackDecimalsVector(_ []float64, _ []byte, _ int, _, _ float64) int { return 0 }
+func idsBetweenVector(_ []uint64, _ []uint32, _, _ uint32) int            { return 0 }
+func longsBetweenVector(_ []uint64, _ []int64, _, _ int64) int            { return 0 }
+func doublesBetweenVector(_ []uint64, _ []float64, _, _ float64) int      { return 0 }
+func sumLongsVector(_ *[sumLanes]int64, _ []int64) int                    { return 0 }
+func sumDoublesVector(_ *[sumLanes]float64, _ []float64) int              { return 0 }
+func addVector(_, _, _ []float64) int                                     { return 0 }
+func subtractVector(_, _, _ []float64) int                                { return 0 }
+func multiplyVector(_, _, _ []float64) int                                { return 0 }
+func divideVector(_, _, _ []float64) int                                  { return 0 }
+func longsToDoublesVector(_ []float64, _ []int64) int                     { return 0 }
