@@ -1,0 +1,48 @@
+// Package password hashes and checks passwords. A hash reads
+//
+//	pbkdf2-sha256$ITERATIONS$SALT$KEY
+//
+// with the salt and the key in base32 and hexadecimal, so that the scheme and its
+// cost can change while old hashes stay valid.
+package password
+
+import (
+	"crypto/pbkdf2"
+	"crypto/rand"
+	"crypto/sha256"
+	"crypto/subtle"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+const (
+	scheme = "pbkdf2-sha256"
+	// iterations makes each guess cost about a tenth of a second.
+	iterations = 600_000
+)
+
+// Generate makes a password with 128 random bits.
+func Generate() string { return rand.Text() }
+
+// Hash salts and hashes a password.
+func Hash(password string) (string, error) { return hash(password, rand.Text(), iterations) }
+
+func hash(password, salt string, rounds int) (string, error) {
+	key, err := pbkdf2.Key(sha256.New, password, []byte(salt), rounds, sha256.Size)
+	return fmt.Sprintf("%s$%d$%s$%x", scheme, rounds, salt, key), err
+}
+
+// Matches reports whether stored is a hash of the password. It is slow on purpose.
+func Matches(stored, password string) bool {
+	parts := strings.Split(stored, "$")
+	if len(parts) != 4 || parts[0] != scheme {
+		return false
+	}
+	rounds, err := strconv.Atoi(parts[1])
+	if err != nil {
+		return false
+	}
+	computed, err := hash(password, parts[2], rounds)
+	return err == nil && subtle.ConstantTimeCompare([]byte(computed), []byte(stored)) == 1
+}
