@@ -35,11 +35,7 @@ func (v *Vector) AppendIDs(ids []uint32) {
 	case 1:
 		v.AppendID(ids[0])
 	default:
-		if !v.MultiValue() {
-			for i := range len(v.IDs) + 1 {
-				v.Offsets = append(v.Offsets, uint32(i))
-			}
-		}
+		v.makeMultiValue()
 		v.IDs = append(v.IDs, ids...)
 		v.Offsets = append(v.Offsets, uint32(len(v.IDs)))
 	}

@@ -1,5 +1,7 @@
 package vector
 
+import "github.com/hengedb/henge/segments/kernels"
+
 // Cast returns src with another type, by the rules of Value.Cast. The result is
 // src itself if the type is the same, and otherwise scratch, filled.
 func Cast(scratch, src *Vector, to Type) *Vector {
@@ -22,10 +24,7 @@ func Cast(scratch, src *Vector, to Type) *Vector {
 			scratch.Longs[i] = Truncate(x)
 		}
 	case src.Type == Long && to == Double:
-		doubles := scratch.Doubles[:len(src.Longs)]
-		for i, x := range src.Longs {
-			doubles[i] = float64(x)
-		}
+		kernels.LongsToDoubles(scratch.Doubles, src.Longs)
 	case src.Type == Long:
 		for i, x := range src.Longs {
 			scratch.Doubles[i] = float64(float32(x))

@@ -1,0 +1,44 @@
+package segments
+
+import (
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"unsafe"
+)
+
+// ErrCorrupt matches every error that means a segment's file is damaged.
+var ErrCorrupt = errors.New("damaged segment file")
+
+// CorruptError says which segment is damaged, and how.
+type CorruptError struct {
+	Segment *Segment
+	Reason  string
+}
+
+func (e *CorruptError) Error() string { return ErrCorrupt.Error() + ": " + e.Reason }
+
+func (e *CorruptError) Unwrap() error { return ErrCorrupt }
+
+func (s *Segment) corrupt(format string, args ...any) error {
+	return &CorruptError{Segment: s, Reason: fmt.Sprintf(format, args...)}
+}
+
+// Guard runs read, which may touch s on this goroutine. If the mapping faults,
+// as it does when the file shrinks or the disk fails, that becomes a CorruptError.
+func (s *Segment) Guard(read func() error) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		cause := recover()
+		if cause == nil {
+			return
+		}
+		fault, ok := cause.(interface{ Addr() uintptr })
+		start := uintptr(unsafe.Pointer(unsafe.SliceData(s.data)))
+		if !ok || fault.Addr()-start >= uintptr(len(s.data)) {
+			panic(cause)
+		}
+		err = s.corrupt("byte %d cannot be read", fault.Addr()-start)
+	}()
+	return read()
+}

@@ -1,0 +1,177 @@
+package encoding
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"sort"
+
+	"github.com/pierrec/lz4/v4"
+
+	"github.com/hengedb/henge/segments/kernels"
+	"github.com/hengedb/henge/segments/vector"
+)
+
+// Numbers is a Long, Float or Double column:
+//
+//	block count | Blocks | each block's null mask and payload | padding
+type Numbers struct {
+	Blocks []Block
+	data   []byte
+}
+
+// AppendNumbers appends a numeric vector. Without compress, every row can be read alone.
+func AppendNumbers(dst []byte, v *vector.Vector, compress bool) []byte {
+	var writer blockWriter
+	if compress && v.Len() >= BlockRows/8 {
+		writer.compressor = new(lz4.Compressor)
+	}
+	blocks := make([]Block, (v.Len()+BlockRows-1)/BlockRows)
+	var data []byte
+	for i := range blocks {
+		data, blocks[i] = writer.append(data, v.Slice(i*BlockRows, min((i+1)*BlockRows, v.Len())))
+		if i == 0 {
+			data = slices.Grow(data, len(data)*len(blocks))
+		}
+	}
+	return pad(append(appendArray(appendCounts(dst, len(blocks)), blocks), data...))
+}
+
+// ReadNumbers views what AppendNumbers wrote.
+func ReadNumbers(data []byte) *Numbers {
+	count, data := readCount(data)
+	blocks, data := readArray[Block](data, count)
+	return &Numbers{Blocks: blocks, data: data}
+}
+
+// Scratch is one goroutine's buffers for reading numbers.
+type Scratch struct {
+	block        *Block // the one in decompressed
+	decompressed []byte
+	integers     []int64
+}
+
+func (n *Numbers) payload(block *Block, scratch *Scratch) []byte {
+	start := int(block.offset) + block.maskSize()
+	if !block.compressed {
+		return n.data[start:]
+	}
+	if scratch.block != block {
+		size := kernels.PackedSize(block.Rows(), int(block.width))
+		scratch.decompressed = vector.Sized(scratch.decompressed, size+kernels.Padding)
+		if _, err := lz4.UncompressBlock(n.data[start:block.offset+block.size], scratch.decompressed); err != nil {
+			panic(fmt.Errorf("a block that passed its checksum does not decompress: %w", err))
+		}
+		scratch.block = block
+	}
+	return scratch.decompressed
+}
+
+// Read fills dst with rows [from, to).
+func (n *Numbers) Read(dst *vector.Vector, t vector.Type, from, to int, scratch *Scratch) {
+	dst.Resize(t, to-from)
+	for row := from; row < to; {
+		block, first := &n.Blocks[row/BlockRows], row%BlockRows
+		at, count := row-from, min(to-row, BlockRows-first)
+		packed, width := n.payload(block, scratch), int(block.width)
+		switch block.mapping {
+		case asLong:
+			kernels.UnpackLongs(dst.Longs[at:at+count], packed, width, first, block.base)
+		case asDecimal:
+			kernels.UnpackDecimals(dst.Doubles[at:at+count], packed, width, first, block.base, powersOfTen[block.exponent])
+		default:
+			scratch.integers = vector.Sized(scratch.integers, count)
+			kernels.UnpackLongs(scratch.integers, packed, width, first, block.base)
+			block.unmap(dst.Doubles[at:], scratch.integers)
+		}
+		if block.nulls > 0 {
+			for i := range count {
+				if n.isNull(block, first+i) {
+					dst.SetNull(at + i)
+				}
+			}
+		}
+		row += count
+	}
+}
+
+// Gather fills dst with the given rows, which ascend and may repeat.
+func (n *Numbers) Gather(dst *vector.Vector, t vector.Type, rows []uint32, scratch *Scratch) {
+	dst.Resize(t, len(rows))
+	for at := 0; at < len(rows); {
+		number := rows[at] / BlockRows
+		end := len(rows)
+		if rows[end-1]/BlockRows != number {
+			for end = at + 1; rows[end]/BlockRows == number; {
+				end++
+			}
+		}
+		block, first, run := &n.Blocks[number], number*BlockRows, rows[at:end]
+		if block.mapping == asLong {
+			kernels.Gather(dst.Longs[at:end], n.payload(block, scratch), int(block.width), block.base, run, first)
+		} else {
+			scratch.integers = vector.Sized(scratch.integers, len(run))
+			kernels.Gather(scratch.integers, n.payload(block, scratch), int(block.width), block.base, run, first)
+			block.unmap(dst.Doubles[at:], scratch.integers)
+		}
+		if block.nulls > 0 {
+			for i, row := range run {
+				if n.isNull(block, int(row-first)) {
+					dst.SetNull(at + i)
+				}
+			}
+		}
+		at = end
+	}
+}
+
+func (n *Numbers) isNull(block *Block, i int) bool {
+	return n.data[int(block.offset)+i/8]>>(i%8)&1 != 0
+}
+
+func (b *Block) unmap(dst []float64, integers []int64) {
+	dst = dst[:len(integers)]
+	switch b.mapping {
+	case asDecimal:
+		scale := powersOfTen[b.exponent]
+		for i, integer := range integers {
+			dst[i] = float64(integer) / scale
+		}
+	case asFloatBits:
+		for i, integer := range integers {
+			dst[i] = float64(math.Float32frombits(uint32(integer)))
+		}
+	default:
+		for i, integer := range integers {
+			dst[i] = math.Float64frombits(uint64(integer))
+		}
+	}
+}
+
+// Sorted is a Long column that ascends and was written without nulls or compression.
+type Sorted struct{ *Numbers }
+
+// At returns a row's value.
+func (s Sorted) At(row int) int64 {
+	block := &s.Blocks[row/BlockRows]
+	return block.base + int64(kernels.At(s.data[block.offset:], int(block.width), row%BlockRows))
+}
+
+// Search returns the first row from start on whose value is at least value, or the row count.
+func (s Sorted) Search(start int, value int64) int {
+	number := start / BlockRows
+	if number < len(s.Blocks) && int64(s.Blocks[number].max) < value {
+		later := s.Blocks[number:]
+		number += sort.Search(len(later), func(i int) bool { return int64(later[i].max) >= value })
+		start = number * BlockRows
+	}
+	if number == len(s.Blocks) {
+		return (number-1)*BlockRows + s.Blocks[number-1].Rows()
+	}
+	// Callers step from bucket to bucket, so the row is often near: gallop.
+	end, step := number*BlockRows+s.Blocks[number].Rows(), 1
+	for ; start+step < end && s.At(start+step-1) < value; step *= 4 {
+		start += step
+	}
+	return start + sort.Search(min(step, end-start), func(i int) bool { return s.At(start+i) >= value })
+}

@@ -1,0 +1,87 @@
+package vector
+
+import (
+	"hash/maphash"
+	"math"
+)
+
+// Interner gives each distinct string one id in its dictionary.
+type Interner struct {
+	Dict  *Dictionary
+	slots []uint64 // open addressing: 32 bits of the hash, then the id; 0 is free
+}
+
+var internerSeed = maphash.MakeSeed()
+
+// NewInterner returns an Interner whose dictionary holds only null.
+func NewInterner() *Interner { return &Interner{Dict: NewDictionary(), slots: make([]uint64, 16)} }
+
+// Size is the memory held, in bytes, the dictionary included.
+func (in *Interner) Size() int { return 8*len(in.slots) + in.Dict.Size() }
+
+// ID returns the id of s, copying s in if it is new.
+func (in *Interner) ID(s string) uint32 { return in.find(s, hashString(s)) }
+
+func hashString(s string) uint32 { return uint32(maphash.String(internerSeed, s)) }
+
+func (in *Interner) find(s string, hash uint32) uint32 {
+	mask := uint32(len(in.slots) - 1)
+	for i := hash & mask; ; i = (i + 1) & mask {
+		slot := in.slots[i]
+		if slot == 0 {
+			id := in.Dict.Add(s)
+			in.slots[i] = uint64(hash)<<32 | uint64(id)
+			if 2*int(id) > len(in.slots) {
+				in.grow()
+			}
+			return id
+		}
+		if uint32(slot>>32) == hash && in.Dict.Get(uint32(slot)) == s {
+			return uint32(slot)
+		}
+	}
+}
+
+func (in *Interner) grow() {
+	old := in.slots
+	in.slots = make([]uint64, 2*len(old))
+	mask := uint32(len(in.slots) - 1)
+	for _, slot := range old {
+		if slot != 0 {
+			i := uint32(slot>>32) & mask
+			for in.slots[i] != 0 {
+				i = (i + 1) & mask
+			}
+			in.slots[i] = slot
+		}
+	}
+}
+
+// Translate sets dst[i] to the id here of entry ids[i] of from. dst may be ids.
+func (in *Interner) Translate(dst, ids []uint32, from *Dictionary) {
+	// Hashing a group first, and touching its slots, lets the cache misses overlap.
+	var hashes [64]uint32
+	for len(ids) > 0 {
+		group := ids[:min(len(ids), len(hashes))]
+		for i, id := range group {
+			hashes[i] = hashString(from.Get(id))
+		}
+		mask := uint32(len(in.slots) - 1)
+		var guesses [len(hashes)]uint64
+		for i := range group {
+			guesses[i] = in.slots[hashes[i]&mask]
+		}
+		for i, id := range group {
+			s, guess := from.Get(id), guesses[i]
+			switch {
+			case id == NullID:
+				dst[i] = NullID
+			case guess>>32 == uint64(hashes[i]) && guess&math.MaxUint32 != 0 && in.Dict.Get(uint32(guess)) == s:
+				dst[i] = uint32(guess)
+			default:
+				dst[i] = in.find(s, hashes[i])
+			}
+		}
+		dst, ids = dst[len(group):], ids[len(group):]
+	}
+}
