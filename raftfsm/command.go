@@ -1,0 +1,101 @@
+package raftfsm
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Version is the newest format of commands and snapshots that this build reads, and the
+// one that it writes. It is the first byte of both.
+const Version = 1
+
+// ErrUnknownVersion means that a newer build wrote a command or snapshot. Skipping it would
+// make this node's state differ from the others', so the node must stop.
+var ErrUnknownVersion = errors.New("the metadata was written by a newer version of Henge")
+
+// Command is one entry of the log. Exactly one field is set.
+type Command struct {
+	Noop           *Noop           `json:"noop,omitzero"`
+	Found          *Found          `json:"found,omitzero"`
+	Join           *Join           `json:"join,omitzero"`
+	Retire         *Retire         `json:"retire,omitzero"`
+	SetSchema      *SetSchema      `json:"setSchema,omitzero"`
+	Publish        *Publish        `json:"publish,omitzero"`
+	SubmitTask     *SubmitTask     `json:"submitTask,omitzero"`
+	StartTask      *StartTask      `json:"startTask,omitzero"`
+	FailTask       *FailTask       `json:"failTask,omitzero"`
+	ClaimSegments  *ClaimSegments  `json:"claimSegments,omitzero"`
+	ReleaseClaim   *ReleaseClaim   `json:"releaseClaim,omitzero"`
+	AddReplicas    *AddReplicas    `json:"addReplicas,omitzero"`
+	DropReplicas   *DropReplicas   `json:"dropReplicas,omitzero"`
+	AdvanceHorizon *AdvanceHorizon `json:"advanceHorizon,omitzero"`
+}
+
+// Noop changes nothing. A new leader commits one to learn the commit index.
+type Noop struct{}
+
+// apply changes s, which no reader has seen yet. now is the log's time in epoch milliseconds.
+func (c Command) apply(s *State, now int64) Outcome {
+	switch {
+	case c.Noop != nil:
+		return Outcome{}
+	case c.Found != nil:
+		return c.Found.apply(s)
+	case c.Join != nil:
+		return c.Join.apply(s)
+	case c.Retire != nil:
+		return c.Retire.apply(s)
+	case c.SetSchema != nil:
+		return c.SetSchema.apply(s)
+	case c.Publish != nil:
+		return c.Publish.apply(s, now)
+	case c.SubmitTask != nil:
+		return c.SubmitTask.apply(s, now)
+	case c.StartTask != nil:
+		return c.StartTask.apply(s)
+	case c.FailTask != nil:
+		return c.FailTask.apply(s, now)
+	case c.ClaimSegments != nil:
+		return c.ClaimSegments.apply(s, now)
+	case c.ReleaseClaim != nil:
+		return c.ReleaseClaim.apply(s)
+	case c.AddReplicas != nil:
+		return c.AddReplicas.apply(s)
+	case c.DropReplicas != nil:
+		return c.DropReplicas.apply(s)
+	case c.AdvanceHorizon != nil:
+		return c.AdvanceHorizon.apply(s, now)
+	}
+	return reject(Malformed, "the command is empty")
+}
+
+// Encode gives the version byte and then the command as JSON.
+func (c Command) Encode() ([]byte, error) {
+	// A failed task's message may quote bytes of its input.
+	body, err := json.Marshal(c, jsontext.AllowInvalidUTF8(true))
+	if err != nil {
+		return nil, fmt.Errorf("encoding a command: %w", err)
+	}
+	return append([]byte{Version}, body...), nil
+}
+
+// DecodeCommand is the inverse of Encode.
+func DecodeCommand(data []byte) (Command, error) {
+	if len(data) == 0 {
+		return Command{}, errors.New("decoding a command: it is empty")
+	}
+	if data[0] != Version {
+		return Command{}, fmt.Errorf("%w: a command has format %d", ErrUnknownVersion, data[0])
+	}
+	var c Command
+	err := json.Unmarshal(data[1:], &c, json.RejectUnknownMembers(true))
+	if errors.Is(err, json.ErrUnknownName) {
+		return Command{}, fmt.Errorf("%w: %w", ErrUnknownVersion, err)
+	} else if err != nil {
+		return Command{}, fmt.Errorf("decoding a command: %w", err)
+	}
+	return c, nil
+}

@@ -1,0 +1,96 @@
+package raftfsm
+
+import "slices"
+
+// Member is a node that belongs to the cluster.
+type Member struct {
+	ID      string `json:"id"`
+	Address string `json:"address"`
+	// Version is the newest format that the node's build supports.
+	Version int `json:"version"`
+}
+
+// Found gives a new cluster its identity. Repeating it changes nothing.
+type Found struct {
+	ClusterID         string `json:"clusterId"`
+	AdminPasswordHash string `json:"adminPasswordHash,omitzero"`
+}
+
+func (c *Found) apply(s *State) Outcome {
+	if s.Cluster == "" {
+		s.Cluster, s.PasswordHash = c.ClusterID, c.AdminPasswordHash
+	} else if s.Cluster != c.ClusterID {
+		return reject(AlreadyFounded, "this is already cluster %s", s.Cluster)
+	}
+	return Outcome{}
+}
+
+// Join adds a member, or updates its address and version. A new id at a member's address
+// retires that member, whose disk is evidently gone. A known id there does not, because
+// restarted nodes may have swapped addresses.
+type Join struct {
+	Member Member `json:"member"`
+}
+
+func (c *Join) apply(s *State) Outcome {
+	if s.Retired(c.Member.ID) {
+		return reject(NodeRetired, "node %s was retired from the cluster", c.Member.ID)
+	}
+	if _, known := s.Member(c.Member.ID); !known {
+		for _, other := range s.Members() {
+			if other.Address == c.Member.Address {
+				s.retire(other.ID)
+			}
+		}
+	}
+	s.members.set(s.generation, c.Member)
+	return Outcome{}
+}
+
+// Retire removes a member for good. Its copies stop counting.
+type Retire struct {
+	ID string `json:"id"`
+}
+
+func (c *Retire) apply(s *State) Outcome {
+	s.retire(c.ID)
+	return Outcome{}
+}
+
+func (s *State) retire(id string) {
+	s.members.delete(s.generation, Member{ID: id})
+	s.retired.set(s.generation, id)
+}
+
+// ClusterID is empty until the cluster is founded.
+func (s *State) ClusterID() string { return s.Cluster }
+
+// AdminPasswordHash is what the founder recorded, if anything.
+func (s *State) AdminPasswordHash() string { return s.PasswordHash }
+
+// Members lists the members by id.
+func (s *State) Members() []Member { return slices.Collect(s.members.all()) }
+
+// Member finds a member.
+func (s *State) Member(id string) (Member, bool) { return s.members.get(Member{ID: id}) }
+
+// Retired reports whether the id has been retired.
+func (s *State) Retired(id string) bool {
+	_, found := s.retired.get(id)
+	return found
+}
+
+// Copies is how many members must hold each segment.
+func (s *State) Copies() int { return min(Replicas, s.members.len()) }
+
+// currentMembers returns the distinct members among ids, in order. The strings are the
+// members' own, so that a million segments do not keep two million copies of them.
+func (s *State) currentMembers(ids []string) []string {
+	current := make([]string, 0, len(ids))
+	for _, id := range ids {
+		if member, ok := s.Member(id); ok && !slices.Contains(current, id) {
+			current = append(current, member.ID)
+		}
+	}
+	return current
+}

@@ -1,0 +1,93 @@
+// Package raftfsm is the cluster's metadata: a deterministic state machine with no clock,
+// disk or socket. A [State] is immutable, and [State.Apply] returns the next one, which
+// shares all that did not change. So a query's snapshot is a pointer.
+//
+// Rows never pass through here. A writer stages segment files on two nodes and then
+// proposes a [Publish], the only command that changes what queries see.
+//
+// Invariants:
+//   - A rejected command changes nothing but the index and the writer's stored outcome.
+//   - Segment numbers are dense, start at 1 and are never reused.
+//   - No segment holds rows from both sides of the start of a running replace.
+//   - A node becomes the holder of a file only under a stamp above the horizon, and the
+//     horizon only rises. So a node that is not a holder, and whose copy is stamped below
+//     the horizon, can delete that copy whatever is still in flight.
+package raftfsm
+
+import (
+	"cmp"
+	"time"
+)
+
+// State is the metadata at one Raft index. It and everything that it returns are read-only.
+type State struct {
+	header
+	// generation counts the applied commands; see tree.
+	generation uint64
+
+	members     tree[Member]
+	retired     tree[string]
+	dataSources tree[*dataSource]
+	live        tree[*Segment]
+	removed     tree[*Segment]
+	layouts     tree[*sharedLayout]
+	writers     tree[*writer]
+	writersAged tree[*writer]
+	tasks       tree[*Task]
+	openTasks   tree[*Task]
+	endedTasks  tree[*Task]
+	claims      tree[*Claim]
+}
+
+// header is the part of a State that is not a collection.
+type header struct {
+	Applied      uint64
+	Cluster      string
+	PasswordHash string
+	HorizonIndex uint64
+	LastNumber   uint64
+	LastVersion  int64
+	// Forgotten is the index of the newest stored outcome that has been dropped.
+	Forgotten uint64
+}
+
+// NewState returns the state before the first log entry.
+func NewState() *State {
+	byNumber := func(a, b *Segment) bool { return a.Number < b.Number }
+	byTaskID := func(a, b *Task) bool { return a.ID < b.ID }
+	return &State{
+		members:     newTree(func(a, b Member) bool { return a.ID < b.ID }),
+		retired:     newTree(cmp.Less[string]),
+		dataSources: newTree(func(a, b *dataSource) bool { return a.Name < b.Name }),
+		live:        newTree(byNumber),
+		removed:     newTree(byNumber),
+		layouts:     newTree(func(a, b *sharedLayout) bool { return a.id.less(b.id) }),
+		writers:     newTree(func(a, b *writer) bool { return a.ID < b.ID }),
+		writersAged: newTree(func(a, b *writer) bool { return a.Outcome.Index < b.Outcome.Index }),
+		tasks:       newTree(byTaskID),
+		openTasks:   newTree(byTaskID),
+		endedTasks:  newTree(func(a, b *Task) bool { return a.EndIndex < b.EndIndex }),
+		claims:      newTree(func(a, b *Claim) bool { return a.Index < b.Index }),
+	}
+}
+
+// Index is the index of the last log entry that the state reflects.
+func (s *State) Index() uint64 { return s.Applied }
+
+// Apply returns the state after the command, which the log holds at the given index and time.
+func (s *State) Apply(index uint64, at time.Time, c Command) (*State, Outcome) {
+	next := s.Advance(index)
+	next.generation++
+	outcome := c.apply(next, at.UnixMilli())
+	if outcome.Index == 0 {
+		outcome.Index = index
+	}
+	return next, outcome
+}
+
+// Advance returns the state after a log entry that is not a command.
+func (s *State) Advance(index uint64) *State {
+	next := *s
+	next.Applied = index
+	return &next
+}
