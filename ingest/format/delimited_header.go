@@ -1,0 +1,213 @@
+package format
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/hengedb/henge/query/jsonobject"
+	"github.com/hengedb/henge/query/problem"
+)
+
+// separatorLine is the first line with which a file tells Excel its delimiter.
+var separatorLine = regexp.MustCompile(`^"?(?i:sep)=([\t !#-~])"?[,;\t]*\r?\n`)
+
+// headRow is one of the first rows of a file, as some dialect splits it.
+type headRow struct {
+	fields     []string
+	start, end int
+	filled     int // how many fields are not blank
+	width      int // the position after the last of those
+}
+
+// readHead consumes everything above the first row of data, and settles the dialect and the columns.
+func (s *delimitedSyntax) readHead(r *Reader, skipLines int) error {
+	if err := r.skipLines(skipLines); err != nil {
+		return err
+	}
+	dialects := []dialect{s.dialect}
+	if match := separatorLine.FindSubmatch(r.block.text); match != nil {
+		dialects[0] = dialect{delimiter: bytes.Clone(match[1]), quoted: true}
+		r.discard(len(match[0]))
+	} else {
+		for _, delimiter := range []string{string(s.delimiter), ",", ";", "\t", "|"} {
+			if len(delimiter) == 1 {
+				dialects = append(dialects, dialect{delimiter: []byte(delimiter), quoted: true})
+			}
+		}
+	}
+	s.dialect, s.width = dialects[0], len(s.names)
+	if s.names == nil {
+		if err := s.readHeader(r, dialects); err != nil {
+			return err
+		}
+	}
+	if rows := s.headRows(r.block.text, 1); len(rows) > 0 && rows[0].width <= len(s.names) {
+		s.width = max(s.width, len(rows[0].fields))
+	}
+	s.keepWanted()
+	return nil
+}
+
+func (r *Reader) skipLines(count int) error {
+	for count > 0 && len(r.block.text) > 0 {
+		end := 0
+		for ; count > 0 && end < len(r.block.text); end++ {
+			if r.block.text[end] == '\n' {
+				count--
+			}
+		}
+		r.discard(end)
+		if err := r.fill(blockBytes); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// headRows returns up to limit rows from the top of text, leaving out the empty ones.
+func (d *dialect) headRows(text []byte, limit int) (rows []headRow) {
+	batch := Batch{text: slices.Clip(text)}
+	for start := 0; start < len(text) && len(rows) < limit; {
+		cells, next, err := d.split(text, start, &batch)
+		if err != nil {
+			cells = []Cell{unquotedCell(start, next)}
+		}
+		if !isGap(&batch, cells) {
+			row := headRow{start: start, end: next, fields: make([]string, len(cells))}
+			for i, cell := range cells {
+				if row.fields[i] = string(batch.Bytes(cell)); strings.TrimSpace(row.fields[i]) != "" {
+					row.filled, row.width = row.filled+1, i+1
+				}
+			}
+			rows = append(rows, row)
+		}
+		start = next
+	}
+	return rows
+}
+
+func (s *delimitedSyntax) readHeader(r *Reader, dialects []dialect) error {
+	text := r.block.text
+	rows, header, anchored := s.findHeader(text, dialects)
+	if len(rows) == 0 {
+		r.discard(len(text))
+		if r.atEnd {
+			return nil
+		}
+		return problem.New(problem.Invalid, "line %d: there is still no header row", r.block.line)
+	}
+	row := rows[header]
+	fail := func(format string, args ...any) error {
+		return problem.New(problem.Invalid, "line %d: %s", r.block.Line(row.start), fmt.Sprintf(format, args...))
+	}
+	line := text[row.start:row.end]
+	switch {
+	case !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0:
+		return fail("%v", encodingFault(line))
+	case row.end == len(text) && !r.atEnd:
+		return fail("the header is longer than %d MiB", blockBytes>>20)
+	case !anchored && s.wanted.AnchorRequired:
+		name := s.wanted.Anchors[0]
+		return fail("the header %s has no column %s%s",
+			jsonobject.Quote(string(bytes.TrimSpace(line))), jsonobject.Quote(name), jsonobject.Suggest(name, row.fields))
+	}
+	if i := slices.IndexFunc(rows[:header], func(above headRow) bool { return !above.isTitleOf(row) }); i >= 0 {
+		return fail("this is the header, but line %d above it looks like data; remove that, or set skipHeaderRows", r.block.Line(rows[i].start))
+	}
+	if s.padded = row.isPadded(); s.padded {
+		if again := s.headRows(line, 1); len(again) > 0 {
+			row.fields, row.width = again[0].fields, again[0].width
+		}
+	}
+	s.names, s.width = s.wanted.columnNames(row.fields[:row.width]), len(row.fields)
+	for i, name := range s.names {
+		if slices.Contains(s.names[:i], name) && (s.wanted.Others || slices.Contains(s.wanted.Names, name)) {
+			return fail("the header has two columns called %s", jsonobject.Quote(name))
+		}
+	}
+	r.discard(row.end)
+	return nil
+}
+
+// What speaks for a row being the header, weakest first.
+const (
+	noRow = iota
+	anyRow
+	severalFields
+	anchor           // it may still be a note above the table, such as "Date,2026-01-01"
+	anchorAboveTable // it is as wide as the rows below it
+)
+
+// findHeader sets the dialect, and returns the first rows with the header's index among them.
+func (s *delimitedSyntax) findHeader(text []byte, dialects []dialect) (rows []headRow, header int, anchored bool) {
+	anchors := make(map[string]bool)
+	for _, name := range s.wanted.Anchors {
+		anchors[Fold(name)] = true
+	}
+	holdsAnchor := func(row headRow) bool {
+		return slices.ContainsFunc(row.fields, func(name string) bool { return anchors[Fold(name)] })
+	}
+	best := noRow
+	for _, d := range dialects {
+		candidates := d.headRows(text, headerSearchRows)
+		for i, row := range candidates {
+			evidence := anyRow
+			switch {
+			case holdsAnchor(row) && row.filled > 1 && row.width >= candidates[(i+len(candidates))/2].width:
+				evidence = anchorAboveTable
+			case holdsAnchor(row):
+				evidence = anchor
+			case row.filled > 1:
+				evidence = severalFields
+			}
+			titlesAbove := !slices.ContainsFunc(candidates[:i], func(above headRow) bool { return !above.isTitleOf(row) })
+			if evidence > best && (titlesAbove || s.wanted.AnchorRequired && best < anchor && evidence >= anchor) {
+				s.dialect, rows, header, best = d, candidates, i, evidence
+			}
+		}
+		if best == anchorAboveTable {
+			break
+		}
+	}
+	return rows, header, best >= anchor
+}
+
+// isPadded reports whether every field but the first starts with a space.
+func (row headRow) isPadded() bool {
+	return row.width > 1 && !slices.ContainsFunc(row.fields[1:row.width], func(field string) bool { return !strings.HasPrefix(field, " ") })
+}
+
+// isTitleOf reports whether a row is too narrow to belong to the table that has this header.
+func (row headRow) isTitleOf(header headRow) bool {
+	return row.filled == 1 && header.filled > 1 || row.width < header.width && (row.filled <= 2 || 2*row.width <= header.width)
+}
+
+// columnNames names a header's columns. One that is not wanted as it is spelled
+// stands in for a wanted name that the header lacks and that it folds to.
+func (w *Wanted) columnNames(header []string) []string {
+	names := make([]string, len(header))
+	for i, name := range header {
+		if names[i] = name; !slices.Contains(w.Names, name) {
+			names[i] = strings.TrimSpace(name)
+		}
+		if names[i] == "" {
+			names[i] = fmt.Sprintf("column_%d", i+1)
+		}
+	}
+	lacking := make(map[string]string)
+	for _, name := range w.Names {
+		if !slices.Contains(names, name) {
+			lacking[Fold(name)] = name
+		}
+	}
+	for i, name := range names {
+		if wanted, ok := lacking[Fold(name)]; ok && !slices.Contains(w.Names, name) {
+			names[i] = wanted
+		}
+	}
+	return names
+}

@@ -1,0 +1,158 @@
+package source
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hengedb/henge/query/problem"
+)
+
+// Local is files on the node's disk: those below BaseDir whose names match
+// Filter, sorted, and then Files. Empty files are left out, as in Druid.
+type Local struct {
+	BaseDir string
+	Filter  string // with the wildcards * and ?
+	Files   []string
+}
+
+// Inputs lists the files. No path or symbolic link may lead out of ingestRoot.
+func (s Local) Inputs(ingestRoot string) ([]Input, error) {
+	ingestRoot, err := filepath.Abs(ingestRoot)
+	if err != nil {
+		return nil, err
+	}
+	root, err := os.OpenRoot(ingestRoot)
+	if err != nil {
+		return nil, problem.New(problem.Invalid, "cannot open the ingest root: %w", err)
+	}
+	defer root.Close()
+	l := listing{root: root, seen: map[string]bool{}}
+	if s.BaseDir != "" {
+		if err := l.addMatches(s.BaseDir, s.Filter); err != nil {
+			return nil, err
+		}
+	}
+	for _, file := range s.Files {
+		name, info, err := l.find(file)
+		if err == nil {
+			err = l.add(name, info)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	switch {
+	case len(l.inputs) > 0:
+		return l.inputs, nil
+	case len(l.seen) > 0:
+		return nil, problem.New(problem.Invalid, "every input file is empty")
+	}
+	return nil, problem.New(problem.Invalid, "no file under %q matches the filter %q (the ingest root is %s)", s.BaseDir, s.Filter, ingestRoot)
+}
+
+type listing struct {
+	root    *os.Root
+	inputs  []Input
+	seen    map[string]bool
+	entries int
+}
+
+// find returns a user's path as a slash-separated one within the root.
+func (l *listing) find(given string) (string, fs.FileInfo, error) {
+	name := filepath.Clean(given)
+	if filepath.IsAbs(name) {
+		resolved, _ := filepath.EvalSymlinks(l.root.Name())
+		for _, base := range []string{l.root.Name(), resolved} {
+			if relative, err := filepath.Rel(base, name); err == nil && filepath.IsLocal(relative) {
+				name = relative
+			}
+		}
+	}
+	if !filepath.IsLocal(name) {
+		return "", nil, problem.New(problem.Invalid, "%q is outside the ingest root %s; see --ingest-root", given, l.root.Name())
+	}
+	info, err := l.root.Stat(name)
+	return filepath.ToSlash(name), info, unreadable(given, l.root.Name(), err)
+}
+
+func unreadable(name, ingestRoot string, err error) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return problem.New(problem.Invalid, "cannot read %q within the ingest root %s: %w", name, ingestRoot, failure.Err)
+	}
+	return err
+}
+
+var plainCharacters = strings.NewReplacer(`\`, `\\`, `[`, `\[`)
+
+func (l *listing) addMatches(baseDir, filter string) error {
+	dir, info, err := l.find(baseDir)
+	if err != nil {
+		return err
+	}
+	if !info.IsDir() {
+		return problem.New(problem.Invalid, "the baseDir %q is not a directory", baseDir)
+	}
+	return l.walk(dir, plainCharacters.Replace(filter), []fs.FileInfo{info})
+}
+
+// walk follows symbolic links, but not back to one of the parents.
+func (l *listing) walk(dir, pattern string, parents []fs.FileInfo) error {
+	entries, err := fs.ReadDir(l.root.FS(), dir)
+	if err != nil {
+		return unreadable(dir, l.root.Name(), err)
+	}
+	if l.entries += len(entries); l.entries > MaxEntries {
+		return problem.New(problem.Invalid, "the baseDir holds more than %d files; name a smaller one", MaxEntries)
+	}
+	for _, entry := range entries {
+		matches, _ := path.Match(pattern, entry.Name()) // the pattern has no syntax to get wrong
+		if !matches && entry.Type().IsRegular() {
+			continue
+		}
+		name := path.Join(dir, entry.Name())
+		info, err := l.root.Stat(name)
+		switch {
+		case err != nil && !matches:
+			continue // a link that leads nowhere, or out of the root
+		case err != nil:
+			err = unreadable(name, l.root.Name(), err)
+		case !info.IsDir() && matches:
+			err = l.add(name, info)
+		case info.IsDir() && !slices.ContainsFunc(parents, func(parent fs.FileInfo) bool { return os.SameFile(parent, info) }):
+			err = l.walk(name, pattern, append(parents, info))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *listing) add(name string, info fs.FileInfo) error {
+	if !info.Mode().IsRegular() {
+		return problem.New(problem.Invalid, "%q is not a regular file", name)
+	}
+	decompress, err := decompressorFor(name)
+	if err != nil || l.seen[name] {
+		return err
+	}
+	l.seen[name] = true
+	if info.Size() == 0 {
+		return nil
+	}
+	ingestRoot := l.root.Name()
+	l.inputs = append(l.inputs, Input{Name: name, Open: func() (io.ReadCloser, error) {
+		file, err := os.OpenInRoot(ingestRoot, name)
+		if err != nil {
+			return nil, unreadable(name, ingestRoot, err)
+		}
+		return decompress.open(file)
+	}})
+	return nil
+}
