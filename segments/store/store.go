@@ -1,0 +1,207 @@
+// Package store keeps one node's segment files, in one flat directory:
+//
+//	ID.STAMP.seg      a file that is whole and fsynced
+//	ID.STAMP.damaged  one that failed a checksum, kept until a good copy replaces it
+//	RANDOM.tmp        one being written; deleted at the next start
+//
+// ID is a FileID, so no user's text reaches a path. STAMP is a Raft index that says how
+// recently a writer vouched for the file; the store only promises that Remove spares a
+// file whose stamp has risen. The names are all the store's state, and it starts with
+// whatever it finds.
+package store
+
+import (
+	"container/list"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+// ErrMissing means that the store has no usable copy of a file.
+var ErrMissing = errors.New("no usable copy of the segment file is on this node")
+
+const (
+	goodSuffix    = ".seg"
+	damagedSuffix = ".damaged"
+	draftSuffix   = ".tmp"
+)
+
+// File is one file in the store.
+type File struct {
+	ID      FileID
+	Stamp   uint64
+	Damaged bool
+}
+
+func (f File) name() string {
+	suffix := goodSuffix
+	if f.Damaged {
+		suffix = damagedSuffix
+	}
+	return f.ID.String() + "." + strconv.FormatUint(f.Stamp, 10) + suffix
+}
+
+func parseName(name string) (File, bool) {
+	suffix := filepath.Ext(name)
+	id, stamp, _ := strings.Cut(strings.TrimSuffix(name, suffix), ".")
+	file := File{Damaged: suffix == damagedSuffix}
+	var err error
+	file.Stamp, err = strconv.ParseUint(stamp, 10, 64)
+	return file, err == nil && file.ID.UnmarshalText([]byte(id)) == nil && file.name() == name
+}
+
+// Store is safe for concurrent use.
+type Store struct {
+	fs  FS
+	dir string
+	log *slog.Logger
+
+	// naming[id[0]] is held to open, rename or delete a file, so that mu, which every
+	// query takes, is never held while the disk works.
+	naming [256]sync.Mutex
+
+	mu        sync.Mutex
+	files     map[FileID]File
+	loaded    map[FileID]*Handle
+	idle      list.List // of the loaded handles that nobody uses, least recent first
+	heapBytes int
+}
+
+// Open opens the store in dir, which it creates if need be.
+func Open(fileSystem FS, dir string, log *slog.Logger) (*Store, error) {
+	s := &Store{fs: fileSystem, dir: dir, log: log, files: map[FileID]File{}, loaded: map[FileID]*Handle{}}
+	if err := s.makeDir(); err != nil {
+		return nil, err
+	}
+	names, err := s.fs.List(dir)
+	if err != nil {
+		return nil, fmt.Errorf("listing the segment files: %w", err)
+	}
+	for _, name := range names {
+		if filepath.Ext(name) == draftSuffix {
+			s.discard(filepath.Join(dir, name))
+		} else if file, ours := parseName(name); ours {
+			s.adopt(file)
+		}
+	}
+	return s, nil
+}
+
+func (s *Store) makeDir() error {
+	err := s.fs.MakeDir(s.dir)
+	if err == nil {
+		err = s.fs.SyncDir(filepath.Dir(s.dir))
+	}
+	if err != nil {
+		return fmt.Errorf("making the segment directory: %w", err)
+	}
+	return nil
+}
+
+// adopt keeps the better of two copies, which a crash leaves if it comes while one replaces the other.
+func (s *Store) adopt(file File) {
+	if other, twice := s.files[file.ID]; twice {
+		if other.Stamp > file.Stamp || other.Stamp == file.Stamp && file.Damaged {
+			file, other = other, file
+		}
+		s.discard(s.path(other))
+	}
+	s.files[file.ID] = file
+}
+
+func (s *Store) path(file File) string { return filepath.Join(s.dir, file.name()) }
+
+// discard deletes a file that nothing depends on, so a failure only wastes space.
+func (s *Store) discard(path string) {
+	if err := s.fs.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		s.log.Warn("cannot delete an unused segment file", "error", err)
+	}
+}
+
+func (s *Store) lock(id FileID) (unlock func()) {
+	s.naming[id[0]].Lock()
+	return s.naming[id[0]].Unlock
+}
+
+func (s *Store) find(id FileID) (File, bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	file, found := s.files[id]
+	return file, found
+}
+
+// Has reports whether the store has a copy that is not known to be damaged.
+func (s *Store) Has(id FileID) bool {
+	file, found := s.find(id)
+	return found && !file.Damaged
+}
+
+// Files lists the files, in no order.
+func (s *Store) Files() []File {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	files := make([]File, 0, len(s.files))
+	for _, file := range s.files {
+		files = append(files, file)
+	}
+	return files
+}
+
+// Restamp durably raises a file's stamp to at least the one given.
+func (s *Store) Restamp(id FileID, stamp uint64) error {
+	defer s.lock(id)()
+	file, found := s.find(id)
+	if !found || file.Damaged {
+		return ErrMissing
+	}
+	if restamped := (File{ID: id, Stamp: stamp}); stamp > file.Stamp {
+		if err := s.fs.Rename(s.path(file), s.path(restamped)); errors.Is(err, fs.ErrNotExist) {
+			s.forget(id)
+			return ErrMissing
+		} else if err != nil {
+			return fmt.Errorf("restamping a segment file: %w", err)
+		}
+		s.mu.Lock()
+		s.files[id] = restamped
+		s.mu.Unlock()
+	}
+	return s.fs.SyncDir(s.dir)
+}
+
+// Remove deletes a file that Files listed, unless it has changed since. Open handles stay valid.
+func (s *Store) Remove(file File) error {
+	defer s.lock(file.ID)()
+	if current, found := s.find(file.ID); !found || current != file {
+		return nil
+	}
+	if err := s.fs.Remove(s.path(file)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("deleting a segment file: %w", err)
+	}
+	s.forget(file.ID)
+	return nil
+}
+
+func (s *Store) forget(id FileID) {
+	s.mu.Lock()
+	delete(s.files, id)
+	s.mu.Unlock()
+	s.unload(id)
+}
+
+// setAside stops a file from counting. The caller holds its naming lock.
+func (s *Store) setAside(file File, cause error) {
+	s.log.Error("setting aside a damaged segment file", "file", s.path(file), "error", cause)
+	damaged := File{ID: file.ID, Stamp: file.Stamp, Damaged: true}
+	if err := s.fs.Rename(s.path(file), s.path(damaged)); err != nil {
+		s.log.Warn("cannot rename a damaged segment file", "error", err)
+	}
+	s.mu.Lock()
+	s.files[file.ID] = damaged
+	s.mu.Unlock()
+	s.unload(file.ID)
+}
