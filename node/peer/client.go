@@ -53,8 +53,8 @@ func (n *Network) Call(ctx context.Context, id, method, path string, body io.Rea
 }
 
 // Ask posts a body to a node, as Call does, and reads the answer of WriteJSON.
-func Ask[Answer any](ctx context.Context, n *Network, id, path string, body []byte) (Answer, error) {
-	var answer Answer
+func Ask[Message any](ctx context.Context, n *Network, id, path string, body []byte) (Message, error) {
+	var answer Message
 	response, err := n.Call(ctx, id, http.MethodPost, path, bytes.NewReader(body))
 	if err != nil {
 		return answer, err

@@ -79,3 +79,14 @@ func ReadJSON[Message any](r io.Reader, message *Message) error {
 	}
 	return nil
 }
+
+// Answer makes a handler of a function whose result is a small message, for Ask.
+func Answer[Message any](serve func(*http.Request) (Message, error)) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if message, err := serve(r); err != nil {
+			WriteError(w, err)
+		} else {
+			WriteJSON(w, message)
+		}
+	})
+}

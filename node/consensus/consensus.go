@@ -1,0 +1,163 @@
+// Package consensus replicates the metadata with hashicorp/raft. Any node can
+// propose a command or read the current state; both go through the leader.
+//
+// A Raft address is a node id. Who is a member, and who votes, is decided by
+// the caller.
+package consensus
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+
+	"github.com/hashicorp/raft"
+	raftboltdb "github.com/hashicorp/raft-boltdb/v2"
+	"go.etcd.io/bbolt"
+
+	"github.com/hengedb/henge/node/peer"
+	"github.com/hengedb/henge/query/problem"
+)
+
+var errStopped = problem.New(problem.Unavailable, "the node is shutting down")
+
+// Config is what a Raft needs.
+type Config struct {
+	Dir     string
+	Network *peer.Network
+	Log     *slog.Logger
+	// Fail is told why the node cannot go on.
+	Fail func(error)
+	// SnapshotEntries, if not 0, replaces the default distance between snapshots.
+	SnapshotEntries uint64
+}
+
+// Raft is one node's replica of the metadata.
+type Raft struct {
+	*Machine
+	id      string
+	network *peer.Network
+	log     *slog.Logger
+	store   *raftboltdb.BoltStore
+	streams *peer.Streams
+	raft    *raft.Raft
+
+	leader atomic.Pointer[leadership]
+	// established is the latest term in which this node, as leader, has
+	// committed a command of its own.
+	established atomic.Uint64
+
+	reads, confirmations rounds
+	terms                sync.Map // voter's id to the *rounds that ask for its term
+
+	closed  context.Context
+	close   context.CancelFunc
+	workers sync.WaitGroup
+}
+
+// Open restores the replica from its directory and starts it. A new one does
+// nothing until Bootstrap, or until a leader calls it.
+func Open(cfg Config) (*Raft, error) {
+	r := &Raft{Machine: newMachine(cfg.Fail), id: cfg.Network.ID(), network: cfg.Network, log: cfg.Log}
+	r.closed, r.close = context.WithCancel(context.Background())
+	r.reads.run, r.confirmations.run = r.askLeaderForIndex, r.confirmIndex
+	r.leader.Store(newLeadership(""))
+	if err := r.start(cfg); err != nil {
+		r.close()
+		return nil, fmt.Errorf("opening the Raft log in %s: %w", cfg.Dir, err)
+	}
+	r.workers.Go(r.followLeadership)
+	r.workers.Go(r.establishTerms)
+	r.network.Handle("POST "+proposePath, peer.Answer(r.servePropose))
+	r.network.Handle("POST "+readIndexPath, peer.Answer(r.serveReadIndex))
+	r.network.Handle("POST "+progressPath, peer.Answer(r.serveProgress))
+	return r, r.electIfAlone()
+}
+
+func (r *Raft) start(cfg Config) (err error) {
+	settings := raft.DefaultConfig()
+	settings.LocalID = raft.ServerID(r.id)
+	settings.Logger = newRaftLogger(cfg.Log)
+	settings.HeartbeatTimeout, settings.ElectionTimeout, settings.LeaderLeaseTimeout = electionTimeout, electionTimeout, electionTimeout
+	settings.CommitTimeout = commitTimeout
+	settings.SnapshotInterval, settings.SnapshotThreshold = snapshotInterval, snapshotEntries
+	if cfg.SnapshotEntries > 0 {
+		settings.SnapshotInterval, settings.SnapshotThreshold = retryPause, cfg.SnapshotEntries
+	}
+	settings.TrailingLogs = settings.SnapshotThreshold
+	settings.ShutdownOnRemove = false
+	settings.NoLegacyTelemetry = true
+
+	snapshots, err := raft.NewFileSnapshotStoreWithLogger(cfg.Dir, snapshotsKept, settings.Logger)
+	if err != nil {
+		return err
+	}
+	r.store, err = raftboltdb.New(raftboltdb.Options{
+		Path: filepath.Join(cfg.Dir, "log.db"),
+		// Truncation frees many pages, and their list would be written at every commit.
+		BoltOptions:             &bbolt.Options{NoFreelistSync: true, FreelistType: bbolt.FreelistMapType},
+		MsgpackUseNewTimeFormat: true,
+	})
+	if err != nil {
+		return err
+	}
+	r.streams = r.network.Streams("raft")
+	transport := newTransport(r, settings.Logger)
+	entries, err := raft.NewLogCache(cachedEntries, r.store)
+	if err == nil {
+		r.raft, err = raft.NewRaft(settings, fsm{r.Machine}, entries, r.store, snapshots, transport)
+	}
+	if err != nil {
+		return errors.Join(r.fault(), err, transport.Close(), r.store.Close())
+	}
+	close(transport.started)
+	return nil
+}
+
+// Bootstrap makes a new replica the only voter of a new log.
+func (r *Raft) Bootstrap() error {
+	self := raft.Server{ID: raft.ServerID(r.id), Address: raft.ServerAddress(r.id)}
+	if err := r.raft.BootstrapCluster(raft.Configuration{Servers: []raft.Server{self}}).Error(); err != nil {
+		return err
+	}
+	return r.electIfAlone()
+}
+
+// electIfAlone spares the only voter its wait for a leader that cannot exist:
+// Raft looks at once for a missed heartbeat when the timeout is lowered.
+func (r *Raft) electIfAlone() error {
+	if !r.votesAlone() {
+		return nil
+	}
+	usual := r.raft.ReloadableConfig()
+	raised := usual
+	raised.HeartbeatTimeout++
+	raised.ElectionTimeout++
+	return errors.Join(r.raft.ReloadConfig(raised), r.raft.ReloadConfig(usual))
+}
+
+// Close stops the replica.
+func (r *Raft) Close() error {
+	r.close()
+	r.streams.Close() // or Shutdown would wait for messages to frozen nodes
+	err := r.raft.Shutdown().Error()
+	r.workers.Wait()
+	return errors.Join(err, r.store.Close())
+}
+
+// wait is future.Error, unless ctx ends or the node stops first.
+func (r *Raft) wait(ctx context.Context, future raft.Future) error {
+	done := make(chan error, 1)
+	go func() { done <- future.Error() }()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-r.closed.Done():
+		return errStopped
+	}
+}
