@@ -1,6 +1,7 @@
 package kernels
 
 import (
+	"bytes"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -123,6 +124,17 @@ func TestArithmeticEqualsGo(t *testing.T) {
 					t.Fatalf("kernel %d, value %d of %d: got %v, want %v", k, i, n, got[k][i], want)
 				}
 			}
+		}
+	}
+}
+
+func TestIndexEqualsTheLibrarys(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 5))
+	letter := func() byte { return "abc"[random.IntN(3)] }
+	for range 5000 {
+		text, needle := randomSlice(random.IntN(300), letter), randomSlice(1+random.IntN(7), letter)
+		if got, want := Index(text, string(needle)), bytes.Index(text, needle); got != want {
+			t.Fatalf("%s in %s: got %d, want %d", needle, text, got, want)
 		}
 	}
 }

@@ -190,3 +190,16 @@ func longsToDoublesVector(dst []float64, src []int64) int {
 
 //go:noescape
 func longsToDoublesAVX2(dst *float64, src *int64, n int)
+
+// skipToPairVector passes over text until first stands gap bytes before last, or too little is left.
+func skipToPairVector(text []byte, gap int, first, last byte) (skipped int, found bool) {
+	n := whole(len(text)-gap, 32)
+	if n == 0 {
+		return 0, false
+	}
+	skipped = skipToPairAVX2(&text[0], n, gap, first, last)
+	return skipped, skipped < n
+}
+
+//go:noescape
+func skipToPairAVX2(text *byte, n, gap int, first, last byte) int

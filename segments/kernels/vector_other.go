@@ -17,3 +17,4 @@ func subtractVector(_, _, _ []float64) int                                { retu
 func multiplyVector(_, _, _ []float64) int                                { return 0 }
 func divideVector(_, _, _ []float64) int                                  { return 0 }
 func longsToDoublesVector(_ []float64, _ []int64) int                     { return 0 }
+func skipToPairVector(_ []byte, _ int, _, _ byte) (int, bool)             { return 0, false }

@@ -1,0 +1,61 @@
+package aggregate
+
+import (
+	"cmp"
+
+	"github.com/hengedb/henge/query/cursor"
+	"github.com/hengedb/henge/segments/vector"
+)
+
+// edgeInput reads a batch in the form of an edge's state. A column that rollup
+// wrote brings the places of the rows that it kept.
+type edgeInput struct {
+	cursor                   *cursor.Cursor
+	value, time              *cursor.Column
+	byRowTime                bool
+	origins                  *cursor.Origins
+	stored                   []*cursor.Column // time, origin and position; nil unless the input is a column
+	times, origin, positions vector.Vector
+}
+
+func bindEdgeInput(s Spec, c *cursor.Cursor) *edgeInput {
+	timeColumn := cmp.Or(s.TimeColumn, vector.TimeColumn)
+	in := &edgeInput{cursor: c, value: s.input(c), time: c.Bind(timeColumn), byRowTime: timeColumn == vector.TimeColumn, origins: c.Origins()}
+	if s.Expression == nil {
+		for _, part := range edgeColumns[1:] {
+			in.stored = append(in.stored, c.Bind(storedName(s.Columns[0], part)))
+		}
+	}
+	return in
+}
+
+func (in *edgeInput) rolledUp() bool {
+	return in.stored != nil && in.value.Stored() != nil && !in.stored[0].Missing()
+}
+
+// inRowOrder reports whether the batch's rows are in the order of their places.
+func (in *edgeInput) inRowOrder() bool {
+	return in.byRowTime && in.time.Stored() != nil && !in.rolledUp()
+}
+
+func (in *edgeInput) read() []*vector.Vector {
+	if in.rolledUp() {
+		origins := withOwnOrigins(&in.origin, in.stored[1].Vector(), in.origins.Read())
+		return []*vector.Vector{in.value.Vector(), in.stored[0].Vector(), origins, in.stored[2].Vector()}
+	}
+	in.positions.Resize(vector.Long, in.cursor.Len())
+	for i := range in.positions.Longs {
+		in.positions.Longs[i] = in.cursor.Source().FirstRow + int64(in.cursor.Row(i))
+	}
+	origins := &vector.Vector{Type: vector.Long, Longs: in.origins.Read()}
+	return []*vector.Vector{in.value.Vector(), vector.Cast(&in.times, in.time.Vector(), vector.Long), origins, &in.positions}
+}
+
+// withOwnOrigins fills dst with the stored origins, and the rows' own in place of 0.
+func withOwnOrigins(dst, stored *vector.Vector, own []int64) *vector.Vector {
+	dst.Resize(vector.Long, len(own))
+	for i := range own {
+		dst.Longs[i] = cmp.Or(stored.Longs[i], own[i])
+	}
+	return dst
+}

@@ -1,0 +1,132 @@
+package cursor
+
+import (
+	"github.com/hengedb/henge/query/expr"
+	"github.com/hengedb/henge/segments"
+	"github.com/hengedb/henge/segments/encoding"
+	"github.com/hengedb/henge/segments/vector"
+)
+
+// Column is one column as a cursor sees it, in whichever source it is attached
+// to. A column that the source lacks is all null.
+type Column struct {
+	cursor    *Cursor
+	name      string
+	evaluator *expr.Evaluator // of a computed column
+	castTo    vector.Type
+
+	source *Source // in which the next two were looked up
+	stored *segments.Column
+	whole  *vector.Vector
+
+	values       *vector.Vector
+	readAt       uint64 // the cursor's moves when values was read
+	buffer, cast vector.Vector
+	scratch      encoding.Scratch
+}
+
+// Bind returns the named column, virtual or stored. Each is read once for each batch.
+func (c *Cursor) Bind(name string) *Column {
+	column := c.columns[name]
+	if column != nil {
+		return column
+	}
+	column = &Column{cursor: c, name: name}
+	for _, virtual := range c.virtuals {
+		if virtual.Name == name {
+			column = c.Compute(virtual.Expression, virtual.Type)
+		}
+	}
+	c.columns[name] = column
+	return column
+}
+
+// Compute returns a nameless column of an expression's values, cast to t unless that is Null.
+func (c *Cursor) Compute(expression *expr.Expr, t vector.Type) *Column {
+	evaluator, err := expr.NewEvaluator(expression)
+	if err != nil {
+		c.Fail(err)
+	}
+	return &Column{cursor: c, evaluator: evaluator, castTo: t}
+}
+
+func (c *Column) lookUp() {
+	source := c.cursor.source
+	if c.source == source || c.evaluator != nil {
+		return
+	}
+	c.source, c.stored, c.whole = source, nil, nil
+	if source.Table != nil {
+		c.whole = source.Table.Column(c.name)
+		return
+	}
+	var err error
+	if c.stored, err = source.Segment.Column(c.name); err != nil {
+		c.cursor.Fail(err)
+	}
+}
+
+// Stored returns the segment's column, or nil if this one is computed, missing or in memory.
+func (c *Column) Stored() *segments.Column {
+	c.lookUp()
+	return c.stored
+}
+
+// Missing reports whether the source has no such column.
+func (c *Column) Missing() bool { return c.Stored() == nil && c.whole == nil && c.evaluator == nil }
+
+// Block returns the statistics of the stored numeric block that the batch lies
+// within, if any, and whether the batch is all of it.
+func (c *Column) Block() (block *encoding.Block, whole bool) {
+	stored, cursor := c.Stored(), c.cursor
+	if stored == nil || !stored.Type.Numeric() || cursor.Len() == 0 {
+		return nil, false
+	}
+	number := cursor.Row(0) / encoding.BlockRows
+	if cursor.Row(cursor.Len()-1)/encoding.BlockRows != number {
+		return nil, false
+	}
+	block = &stored.Blocks()[number]
+	return block, cursor.rows == nil && cursor.Len() == block.Rows()
+}
+
+// Vector returns the batch's values.
+func (c *Column) Vector() *vector.Vector {
+	if c.readAt != c.cursor.moves {
+		c.values, c.readAt = c.read(), c.cursor.moves
+	}
+	return c.values
+}
+
+func (c *Column) read() *vector.Vector {
+	c.lookUp()
+	cursor := c.cursor
+	switch {
+	case c.stored != nil && cursor.rows == nil:
+		c.stored.Read(&c.buffer, cursor.from, cursor.to, &c.scratch)
+	case c.stored != nil:
+		c.stored.Gather(&c.buffer, cursor.rows, &c.scratch)
+	case c.whole != nil && cursor.rows == nil:
+		return c.whole.Slice(cursor.from, cursor.to)
+	case c.whole != nil:
+		c.buffer.Take(c.whole, cursor.rows)
+	default:
+		return c.compute()
+	}
+	return &c.buffer
+}
+
+func (c *Column) compute() *vector.Vector {
+	if c.evaluator != nil {
+		values, err := c.evaluator.Eval(c.cursor)
+		if err == nil && c.castTo != vector.Null {
+			return vector.Cast(&c.cast, values, c.castTo)
+		} else if err == nil {
+			return values
+		}
+		c.cursor.Fail(err)
+	}
+	c.buffer.Resize(vector.String, c.cursor.Len())
+	clear(c.buffer.IDs)
+	return &c.buffer
+}

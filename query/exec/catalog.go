@@ -1,0 +1,68 @@
+// Package exec runs plans. The node that was asked calls Engine.Query, which
+// gets partial results through a Catalog; each holder of segments makes its
+// partial result with Engine.Run.
+//
+// Run cuts segments into ranges of rows, which a worker for each core takes in
+// turn. A worker moves a cursor over the rows that the indexes and the filter
+// leave, a batch at a time, and folds them into groups of its own. Groups from
+// other workers and other nodes merge in the same way, as rows of state.
+package exec
+
+import (
+	"context"
+
+	"github.com/hengedb/henge/query/chrono"
+	"github.com/hengedb/henge/query/plan"
+	"github.com/hengedb/henge/segments/vector"
+)
+
+// Catalog is what one query needs of the cluster, at one moment of its metadata.
+type Catalog interface {
+	// Segments lists the live segments whose time chunk overlaps the intervals.
+	Segments(dataSource string, intervals []chrono.Interval) ([]Segment, error)
+	// Fetch runs the request wherever its segments are. No segment is in two
+	// partial results, and each is in one unless the user allowed otherwise.
+	Fetch(ctx context.Context, r *Request) ([]*Partial, error)
+}
+
+// Segment names a segment and the part of it to read.
+type Segment struct {
+	Number  uint64
+	Name    string
+	Chunk   chrono.Interval
+	Visible []chrono.Interval // condensed; nil means all of it
+	// Resume is how many rows a scan has passed, from the end that it started at.
+	Resume int
+}
+
+// Request is the work for one partial result.
+type Request struct {
+	Query    *plan.Query
+	Segments []Segment
+	MaxRows  int // of a scan
+}
+
+// With returns the same request for other segments.
+func (r *Request) With(segments []Segment) *Request {
+	return &Request{Query: r.Query, Segments: segments, MaxRows: r.MaxRows}
+}
+
+// Page is the next rows of a result: rows [From, To) of Rows. It is valid until
+// the function that was given it returns. A Group's result is one page, with no
+// rows if need be, and then its total; a Scan's is any number, none of them empty.
+type Page struct {
+	Rows     *vector.Table
+	From, To int
+
+	// Times is, for a Group, the start of the bucket of each row of Rows. With
+	// the granularity "all" that is the time of the first row in the intervals,
+	// whatever the filter, or else the start of the intervals.
+	Times []int64
+	// Buckets is, with plan.ListEmpty, the start of every bucket, ascending.
+	Buckets []int64
+	// Total marks the page of a Group's total, which has one row and no Times.
+	Total bool
+
+	// Segment is, for a Scan, the name of the segment that the rows are from.
+	Segment string
+}

@@ -1,0 +1,93 @@
+package filter
+
+import (
+	"github.com/hengedb/henge/query/cursor"
+	"github.com/hengedb/henge/segments/vector"
+)
+
+// Column holds where a column's value, or any of its values, passes a test.
+type Column struct {
+	Name string
+	Test Test
+}
+
+// Reads implements Filter.
+func (f Column) Reads(names []string) []string { return append(names, f.Name) }
+
+func (f Column) bind(c *cursor.Cursor) (node, error) {
+	tester, err := NewTester(f.Test)
+	return &columnNode{Tester: tester, cursor: c, column: c.Bind(f.Name)}, err
+}
+
+type columnNode struct {
+	*Tester
+	cursor *cursor.Cursor
+	column *cursor.Column
+}
+
+func (n *columnNode) match(mask []uint64, orUnknown bool) {
+	if matches, known := n.matchBlock(); known {
+		fill(mask, n.cursor.Len(), matches)
+	} else {
+		n.matchRows(mask, n.column.Vector(), orUnknown)
+	}
+}
+
+// matchBlock answers for the whole batch from its block's statistics, if it can.
+func (n *columnNode) matchBlock() (matches, known bool) {
+	span, isSpan := n.numbers.(*numberSpan)
+	if !isSpan {
+		return false, false
+	}
+	block, _ := n.column.Block()
+	if block == nil || block.Nulls() > 0 {
+		return false, false
+	}
+	if n.column.Stored().Type == vector.Long {
+		least, most, _ := block.Longs()
+		return span.longs.decide(least, most)
+	}
+	least, most, _ := block.Doubles()
+	return span.of(n.column.Stored().Type).decide(least, most)
+}
+
+func (n *columnNode) lookup(search *indexSearch, orUnknown bool) *lookup {
+	withNull := n.nullText.holds(orUnknown)
+	if n.column.Missing() {
+		return search.constant(withNull)
+	}
+	stored := n.column.Stored()
+	if stored == nil || stored.Type != vector.String {
+		return nil
+	}
+	if !n.findEntries(stored.Dictionary(), search.candidates) {
+		return nil
+	}
+	ranges := n.entries.ranges
+	if withNull {
+		ranges = append([]idRange{{vector.NullID, vector.NullID + 1}}, ranges...)
+	}
+	if len(ranges) == 0 {
+		return search.constant(false)
+	}
+	index, err := stored.Index()
+	if err != nil {
+		n.cursor.Fail(err)
+	}
+	if index == nil {
+		return nil
+	}
+	found := &lookup{mark: func(mask []uint64) {
+		for _, r := range ranges {
+			index.Mark(mask, r.from, r.to, search.spare)
+		}
+	}}
+	for _, r := range ranges {
+		const rangeCost, rowCost, denseCost = 50, 2, 4
+		rows := index.Count(r.from, r.to)
+		found.rows += rows
+		found.cost += rangeCost + min(rowCost*rows, denseCost*search.maskCost()*int(r.to-r.from))
+	}
+	found.rows = min(found.rows, search.segmentRows)
+	return found
+}

@@ -1,0 +1,75 @@
+package filter
+
+import (
+	"slices"
+
+	"github.com/hengedb/henge/segments/kernels"
+	"github.com/hengedb/henge/segments/vector"
+)
+
+// truth is what a test says of null. Of any other value it says yes or no.
+type truth uint8
+
+const (
+	unknown truth = iota
+	no
+	yes
+)
+
+func (t truth) holds(orUnknown bool) bool { return t == yes || t == unknown && orUnknown }
+
+// idRange is the dictionary ids [from, to).
+type idRange struct{ from, to uint32 }
+
+// appendID adds an id above those in ranges.
+func appendID(ranges []idRange, id uint32) []idRange {
+	if last := len(ranges) - 1; last >= 0 && ranges[last].to == id {
+		ranges[last].to++
+		return ranges
+	}
+	return append(ranges, idRange{id, id + 1})
+}
+
+// predicate is a compiled Test. Only text is required; the rest are faster or
+// more exact ways for particular columns.
+type predicate struct {
+	nullText, nullNumber truth
+	text                 func(s string) bool
+	// search finds the matching entries of a sorted dictionary, in order, without reading them all.
+	search func(d *vector.Dictionary) []idRange
+	// sweep finds them by reading all, but many times faster than text would.
+	sweep func(d *vector.Dictionary) []idRange
+	// numbers is for numeric columns. If nil, a number is tested as it is spelled.
+	numbers numberTest
+}
+
+// numberTest tests a batch of a numeric column. It need not be right for null rows.
+type numberTest interface {
+	match(mask []uint64, values *vector.Vector)
+}
+
+func (p *predicate) testAll(d *vector.Dictionary) (ranges []idRange) {
+	for id := uint32(1); int(id) < d.Len(); id++ {
+		if p.text(d.Get(id)) {
+			ranges = appendID(ranges, id)
+		}
+	}
+	return ranges
+}
+
+// testContaining is testAll for a predicate whose every match contains needle.
+// It searches all entries' text at once.
+func (p *predicate) testContaining(d *vector.Dictionary, needle string) (ranges []idRange) {
+	offsets, text := d.Raw()
+	for id := 1; id < d.Len(); id++ {
+		at := kernels.Index(text[offsets[id]:], needle)
+		if at < 0 {
+			break
+		}
+		later, _ := slices.BinarySearch(offsets[id:], offsets[id]+uint32(at)+1)
+		if id += later - 1; p.text(d.Get(uint32(id))) {
+			ranges = appendID(ranges, uint32(id))
+		}
+	}
+	return ranges
+}

@@ -1,0 +1,76 @@
+package filter
+
+import (
+	"github.com/hengedb/henge/query/ordering"
+	"github.com/hengedb/henge/segments/vector"
+)
+
+// Range passes the values between two bounds. A null bound is no bound.
+type Range struct {
+	Lower, Upper         vector.Value
+	LowerOpen, UpperOpen bool
+	// Ordering compares the values. Natural takes a numeric column's order from
+	// the column, and a String column's from the type of the bounds.
+	Ordering ordering.Ordering
+	// NullIsLowest passes a null string when there is no lower bound.
+	NullIsLowest bool
+}
+
+func (t Range) compile() (*predicate, error) {
+	order := t.Ordering
+	if order == ordering.Natural && (t.Lower.Type.Numeric() || t.Upper.Type.Numeric()) {
+		order = ordering.Numeric
+	}
+	lower, upper := t.Lower.String(), t.Upper.String()
+	inside := func(comparison int, open bool) bool { return comparison > 0 || comparison == 0 && !open }
+	p := &predicate{text: func(s string) bool {
+		return (t.Lower.IsNull() || inside(order.Compare(s, lower), t.LowerOpen)) &&
+			(t.Upper.IsNull() || inside(order.Compare(upper, s), t.UpperOpen))
+	}}
+	if t.NullIsLowest && t.Lower.IsNull() {
+		p.nullText = yes
+	}
+	if order.ByBytes() {
+		p.search = t.search
+	}
+	if !t.Ordering.SpellsNumbers() {
+		p.numbers = t.numbers()
+	}
+	return p, nil
+}
+
+func (t Range) search(d *vector.Dictionary) []idRange {
+	ids := idRange{1, uint32(d.Len())}
+	var found bool
+	if !t.Lower.IsNull() {
+		if ids.from, found = d.Search(t.Lower.String()); found && t.LowerOpen {
+			ids.from++
+		}
+	}
+	if !t.Upper.IsNull() {
+		if ids.to, found = d.Search(t.Upper.String()); found && !t.UpperOpen {
+			ids.to++
+		}
+	}
+	if ids.from >= ids.to {
+		return nil
+	}
+	return []idRange{ids}
+}
+
+func (t Range) numbers() *numberSpan {
+	asNumber := func(bound vector.Value) (number vector.Value, ok bool) {
+		if bound.Type != vector.String {
+			return bound, true
+		}
+		number = vector.ParseNumber(bound.Text)
+		return number, !number.IsNull()
+	}
+	lower, lowerOK := asNumber(t.Lower)
+	upper, upperOK := asNumber(t.Upper)
+	// In the numeric ordering, text that is no number comes before every number.
+	if !upperOK || !lowerOK && t.Ordering != ordering.Numeric {
+		return &numberSpan{noLongs, noDoubles, noDoubles}
+	}
+	return newNumberSpan(lower, upper, t.LowerOpen, t.UpperOpen)
+}

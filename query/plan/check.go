@@ -1,0 +1,125 @@
+package plan
+
+import (
+	"github.com/hengedb/henge/query/cursor"
+	"github.com/hengedb/henge/query/filter"
+	"github.com/hengedb/henge/query/problem"
+	"github.com/hengedb/henge/segments"
+	"github.com/hengedb/henge/segments/vector"
+)
+
+// Check finds what is wrong with a plan whatever the data, so that an empty
+// datasource gives the same error as a full one.
+func (q *Query) Check() error {
+	if (q.Group == nil) == (q.Scan == nil) {
+		return problem.New(problem.Invalid, "a query must either group or scan")
+	}
+	if err := checkVirtual(q.Virtual); err != nil {
+		return err
+	}
+	if err := filter.Check(q.Filter); err != nil || q.Group == nil {
+		return err
+	}
+	return q.Group.check()
+}
+
+func checkVirtual(columns []cursor.Virtual) error {
+	if len(columns) > MaxColumns {
+		return problem.New(problem.Invalid, "a query has %d virtual columns, and the limit is %d", len(columns), MaxColumns)
+	}
+	c := cursor.New(nil)
+	byName := make(map[string]cursor.Virtual, len(columns))
+	for _, column := range columns {
+		if _, repeated := byName[column.Name]; repeated {
+			return problem.New(problem.Invalid, "two virtual columns are named %q", column.Name)
+		}
+		if column.Name == "" || column.Name == vector.TimeColumn || segments.IsHidden(column.Name) {
+			return problem.New(problem.Invalid, "a virtual column cannot be named %q", column.Name)
+		}
+		byName[column.Name] = column
+		c.Compute(column.Expression, column.Type)
+	}
+	const visiting, sound = 1, 2
+	states := map[string]int{}
+	var visit func(name string) error
+	visit = func(name string) error {
+		column, virtual := byName[name]
+		if !virtual || states[name] == sound {
+			return nil
+		}
+		if states[name] == visiting {
+			return problem.New(problem.Invalid, "the virtual column %q depends on itself", name)
+		}
+		states[name] = visiting
+		for _, input := range column.Expression.Columns() {
+			if err := visit(input); err != nil {
+				return err
+			}
+		}
+		states[name] = sound
+		return nil
+	}
+	for _, column := range columns {
+		if err := visit(column.Name); err != nil {
+			return err
+		}
+	}
+	return c.Err()
+}
+
+func (g *Group) check() error {
+	if _, err := g.Granularity.Bucketer(); err != nil {
+		return err
+	}
+	var names []string
+	for _, dimension := range g.Keys() {
+		names = append(names, dimension.Name)
+		if dimension.Keep != nil {
+			if _, err := filter.NewTester(dimension.Keep); err != nil {
+				return err
+			}
+		}
+	}
+	for _, aggregator := range g.Aggregators {
+		names = append(names, aggregator.Name)
+	}
+	for _, column := range g.Computed {
+		names = append(names, column.Name)
+	}
+	if len(names) > MaxColumns {
+		return problem.New(problem.Invalid, "a query gives %d columns, and the limit is %d", len(names), MaxColumns)
+	}
+	known := map[string]bool{}
+	for _, name := range names {
+		if known[name] {
+			return problem.New(problem.Invalid, "two columns of the result are named %q", name)
+		}
+		if segments.IsHidden(name) {
+			return problem.New(problem.Invalid, "a column of the result cannot be named %q", name)
+		}
+		known[name] = true
+	}
+	for _, key := range g.Order {
+		if !known[key.Column] && key.Column != BucketColumn {
+			return problem.New(problem.Invalid, "the result has no column %q to sort by", key.Column)
+		}
+	}
+	if g.Search != nil {
+		if _, err := filter.NewTester(g.Search.Test); err != nil {
+			return err
+		}
+	}
+	c := cursor.New(nil)
+	for _, aggregator := range g.Aggregators {
+		if _, err := aggregator.Bind(c); err != nil {
+			return err
+		}
+	}
+	for _, column := range g.Computed {
+		c.Compute(column.Expression, column.Type)
+	}
+	if err := c.Err(); err != nil {
+		return err
+	}
+	return filter.Check(g.Having)
+}

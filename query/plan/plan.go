@@ -1,0 +1,126 @@
+// Package plan says what a query computes, in no query language's words. Plans
+// are plain data: front ends build them, and they travel between nodes.
+package plan
+
+import (
+	"github.com/hengedb/henge/query/aggregate"
+	"github.com/hengedb/henge/query/chrono"
+	"github.com/hengedb/henge/query/cursor"
+	"github.com/hengedb/henge/query/filter"
+	"github.com/hengedb/henge/query/ordering"
+	"github.com/hengedb/henge/segments"
+	"github.com/hengedb/henge/segments/vector"
+)
+
+// Query reads the rows of a datasource that are in Intervals and pass Filter,
+// and either groups them or lists them.
+type Query struct {
+	DataSource string
+	Intervals  []chrono.Interval // condensed
+	Virtual    []cursor.Virtual
+	Filter     filter.Filter
+
+	Group *Group
+	Scan  *Scan
+}
+
+// Group gives a row for each time bucket and combination of dimension values.
+// Its columns are the dimensions, the aggregators and the computed ones. The
+// steps run in the order of the fields.
+type Group struct {
+	Granularity chrono.Granularity
+	// Dimensions put a row with several values into a group for each.
+	Dimensions []Dimension
+	// Search, in place of Dimensions, groups by SearchColumn and SearchValue.
+	Search      *Search
+	Aggregators []aggregate.Spec
+
+	// Empty says what to do about buckets in which no row passed the filter.
+	Empty EmptyBuckets
+	// Computed columns see the dimensions, the aggregators, earlier computed
+	// columns and, unless one of those has the name, the bucket as __time.
+	Computed []cursor.Virtual
+	// Having sees what Computed sees, and all of those.
+	Having filter.Filter
+	// Order sorts the rows. Rows that tie come in no fixed order.
+	Order []OrderKey
+	// LimitPerBucket, if not 0, keeps the first rows of each bucket. Order must
+	// then start with BucketColumn.
+	LimitPerBucket int
+	Window
+	// Total adds the aggregate of the rows that were kept, with Computed worked out anew.
+	Total bool
+}
+
+// Window skips Offset rows and then keeps Limit, or all if that is 0.
+type Window struct{ Offset, Limit int64 }
+
+// EmptyBuckets is how buckets without a matching row appear. The buckets in
+// question run from the first to the last row of each time chunk, whatever the filter.
+type EmptyBuckets uint8
+
+// The choices.
+const (
+	SkipEmpty EmptyBuckets = iota
+	// FillEmpty, for a Group without dimensions, gives each a row of empty
+	// aggregates. The granularity "all" then always has its row.
+	FillEmpty
+	// ListEmpty names every bucket in the result's first page, but gives no rows.
+	ListEmpty
+)
+
+// Dimension is a column to group by.
+type Dimension struct {
+	Name   string // in the result
+	Column string
+	Type   vector.Type // what the values are cast to before they are compared
+	// Keep, if set, drops the values that fail it, or with Drop those that pass.
+	// A row left with none is null.
+	Keep filter.Test
+	Drop bool
+}
+
+// Search groups by each of several columns on its own, over the values that pass a test.
+type Search struct {
+	Columns []Dimension // none means every dimension that a segment has
+	Test    filter.Test
+}
+
+// Columns that the engine names.
+const (
+	BucketColumn = segments.HiddenPrefix + "bucket" // in an OrderKey: the start of the row's bucket
+	SearchColumn = "dimension"                      // the Name of the column that a value is from
+	SearchValue  = "value"
+)
+
+// OrderKey is one column to sort by. Null is the lowest value, and NaN the highest number.
+type OrderKey struct {
+	Column     string
+	Descending bool
+	Ordering   ordering.Ordering
+}
+
+// Scan lists rows.
+type Scan struct {
+	Columns []string // none means time, a segment's other columns, and the virtual ones
+	Order   TimeOrder
+	Window
+}
+
+// TimeOrder is the order of a scan's rows.
+type TimeOrder int8
+
+// The orders. Rows that share a millisecond are in input order, or its reverse.
+const (
+	Unordered  TimeOrder = 0 // by segment, and the same while the segments are
+	Ascending  TimeOrder = 1
+	Descending TimeOrder = -1
+)
+
+// Keys returns the dimensions of the result.
+func (g *Group) Keys() []Dimension {
+	if g.Search == nil {
+		return g.Dimensions
+	}
+	return []Dimension{{Name: SearchColumn, Type: vector.String}, {Name: SearchValue, Type: vector.String}}
+}

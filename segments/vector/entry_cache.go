@@ -1,0 +1,40 @@
+package vector
+
+// EntryCache applies a function of dictionary entries to ids. It computes row by
+// row until a dictionary has been asked enough to pay for a table of all its
+// entries, so a few rows of a large dictionary stay cheap.
+type EntryCache struct {
+	dictionary *Dictionary
+	asked      int
+	table      []uint32
+}
+
+// EntryFunc sets dst[i] from entry ids[i] of d, null included. dst may be ids.
+type EntryFunc func(dst, ids []uint32, d *Dictionary)
+
+// Map does what compute does. It must always be given the same function, and
+// only dictionaries that no longer change.
+func (c *EntryCache) Map(dst, ids []uint32, d *Dictionary, compute EntryFunc) {
+	if table := c.Table(len(ids), d, compute); table != nil {
+		take(dst, table, ids)
+	} else {
+		compute(dst[:len(ids)], ids, d)
+	}
+}
+
+// Table notes that rows more are wanted, and returns the result for every
+// entry once that pays. Until then it returns nil.
+func (c *EntryCache) Table(rows int, d *Dictionary, compute EntryFunc) []uint32 {
+	const entriesPerRow = 16 // entries in order cost a fraction of entries at random
+	if c.dictionary != d {
+		c.dictionary, c.asked, c.table = d, 0, c.table[:0]
+	}
+	if len(c.table) == 0 {
+		if c.asked += rows; c.asked*entriesPerRow < d.Len() {
+			return nil
+		}
+		c.table = Sequence(c.table, 0, d.Len())
+		compute(c.table, c.table, d)
+	}
+	return c.table
+}
