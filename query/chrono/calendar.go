@@ -90,3 +90,20 @@ func addMonths(wall, months int64) int64 {
 	year := (months - month + 1) / 12
 	return epochDay(year, month, min(int64(d), daysInMonth(year, month)))*day + floorMod(wall, day)
 }
+
+// MonthsBetween counts the whole months from start to end on a zone's calendar,
+// negative if end is earlier. From 31 January to 28 February is one.
+func MonthsBetween(start, end int64, zone *time.Location) int64 {
+	start, end = clampToEternity(start), clampToEternity(end)
+	start, end = start+offsetAt(start, zone), end+offsetAt(end, zone)
+	sign := int64(1)
+	if end < start {
+		start, end, sign = end, start, -1
+	}
+	from, to := In(start, nil), In(end, nil)
+	months := int64(to.Year()-from.Year())*12 + int64(to.Month()-from.Month())
+	if addMonths(start, months) > end {
+		months--
+	}
+	return sign * months
+}

@@ -1,0 +1,100 @@
+package expr
+
+import (
+	"strings"
+
+	"github.com/hengedb/henge/query/problem"
+	"github.com/hengedb/henge/segments/vector"
+)
+
+var generalFunctions = []function{
+	{name: "cast", least: 2, most: 2, build: buildCast, takesArray: castsToArray},
+	{name: "isnull", least: 1, most: 1, build: strict(classify(1, 0, 0))},
+	{name: "notnull", least: 1, most: 1, build: strict(classify(0, 1, 1))},
+	{name: "istrue", least: 1, most: 1, build: strict(classify(0, 0, 1))},
+	{name: "isfalse", least: 1, most: 1, build: strict(classify(0, 1, 0))},
+	{name: "nottrue", least: 1, most: 1, build: strict(classify(1, 1, 0))},
+	{name: "notfalse", least: 1, most: 1, build: strict(classify(1, 0, 1))},
+	{name: "notdistinctfrom", least: 2, most: 2, build: strict(distinct(false))},
+	{name: "isdistinctfrom", least: 2, most: 2, build: strict(distinct(true))},
+	{name: "greatest", most: many, build: strict(extreme(1))},
+	{name: "least", most: many, build: strict(extreme(-1))},
+}
+
+var castTypes = map[string]form{
+	"LONG": {kind: asLong}, "DOUBLE": {kind: asDouble}, "FLOAT": {kind: asDouble}, "STRING": {kind: asString},
+	"ARRAY<LONG>": {kind: asLong, array: true}, "LONG_ARRAY": {kind: asLong, array: true},
+	"ARRAY<DOUBLE>": {kind: asDouble, array: true}, "DOUBLE_ARRAY": {kind: asDouble, array: true},
+	"ARRAY<STRING>": {kind: asString, array: true}, "STRING_ARRAY": {kind: asString, array: true},
+}
+
+func castsToArray(call *Expr, arg int) bool {
+	return arg == 0 && castTypes[strings.ToUpper(call.Args[1].Value.Text)].array
+}
+
+func buildCast(s *site) node {
+	name := strings.ToUpper(s.constantText(1, "the type"))
+	to, ok := castTypes[name]
+	switch {
+	case strings.Contains(name, "COMPLEX") || strings.HasPrefix(name, "ARRAY<ARRAY"):
+		fail(problem.Unsupported, "a cast to %.*s is not supported", maxQuoted, name)
+	case !ok:
+		fail(problem.Invalid, "cast takes the type LONG, DOUBLE or STRING, or ARRAY<...> of one, not %.*q", maxQuoted, name)
+	}
+	return s.call(func(w *workspace, _ int, args []*value) *value {
+		if to.array {
+			return w.castArrays(args[0], to.kind)
+		}
+		return w.cast(args[0], to.kind)
+	})
+}
+
+// classify makes a test that has a fixed answer for null, for false and for true.
+func classify(ifNull, ifFalse, ifTrue int64) kernel {
+	return func(w *workspace, n int, args []*value) *value {
+		answers := [...]int64{ifFalse, ifTrue, ifNull}
+		out := w.scalars(vector.Long, n)
+		for i, is := range w.truth(args[0]) {
+			out.longs[i] = answers[bit(is)+2*bit(args[0].null(i))]
+		}
+		return out
+	}
+}
+
+// distinct makes a comparison in which null equals null.
+func distinct(wanted bool) kernel {
+	return func(w *workspace, n int, args []*value) *value {
+		a, b := args[0], args[1]
+		out := w.scalars(vector.Long, n)
+		for i, equal := range compare(w, "==", a, b).longs {
+			out.longs[i] = (equal | bit(a.null(i) && b.null(i))) ^ bit(wanted)
+		}
+		return out
+	}
+}
+
+// extreme makes greatest or least, which pass over nulls.
+func extreme(direction int) kernel {
+	return func(w *workspace, n int, args []*value) *value {
+		kind := vector.Long
+		for _, arg := range args {
+			if arg.isArray() {
+				fail(problem.Invalid, "greatest and least do not take arrays")
+			}
+			kind = commonKind(kind, arg.kind)
+		}
+		out := w.allNull(kind, n)
+		for _, arg := range args {
+			arg = w.cast(arg, kind)
+			for i := range arg.present() {
+				switch {
+				case !out.nulls[i] && kind == vector.Double && direction < 0:
+					out.doubles[i] = min(out.doubles[i], arg.doubles[i]) // NaN wins, though it sorts last
+				case out.nulls[i] || compareRows(arg, i, out, i)*direction > 0:
+					out.set(i, arg.at(i))
+				}
+			}
+		}
+		return out
+	}
+}

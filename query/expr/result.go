@@ -1,0 +1,117 @@
+package expr
+
+import (
+	"slices"
+
+	"github.com/hengedb/henge/query/problem"
+	"github.com/hengedb/henge/segments/vector"
+)
+
+// result turns the values of an input's blocks into one vector.
+type result struct {
+	built vector.Vector
+	view  vector.Vector // of the numbers of an input that was one block, which need no copy
+}
+
+func (r *result) vector() *vector.Vector {
+	if r.view.Type != vector.Null {
+		return &r.view
+	}
+	return &r.built
+}
+
+// add appends the value of the rows from first on. It takes what it needs from
+// the workspace before it changes anything, so that a block can be tried again.
+func (r *result) add(w *workspace, v *value, first, total int) {
+	r.view = vector.Vector{}
+	if v.isArray() || !v.kind.Numeric() {
+		r.addTexts(w, v, first)
+		return
+	}
+	nulls := v.nulls
+	if !slices.Contains(nulls, true) {
+		nulls = nil
+	}
+	if v.n == total {
+		r.view = vector.Vector{Type: v.kind, Longs: v.longs, Doubles: v.doubles, Nulls: nulls}
+		return
+	}
+	out := &r.built
+	if first == 0 {
+		out.Reset(v.kind)
+	}
+	out.Longs, out.Doubles = append(out.Longs, v.longs...), append(out.Doubles, v.doubles...)
+	if nulls != nil || len(out.Nulls) > 0 {
+		out.Nulls = append(out.Nulls, make([]bool, first+v.n-len(out.Nulls))...)
+		copy(out.Nulls[first:], nulls)
+	}
+}
+
+func (r *result) addTexts(w *workspace, v *value, first int) {
+	scalars := v
+	if v.isArray() {
+		v = w.packed(v)
+		scalars = v.elements
+	}
+	texts := w.cast(scalars, vector.String)
+	ids := take(w, &w.rows, texts.n)
+	// A run of equal strings, such as a constant, shares an entry.
+	for i, text := range texts.texts {
+		if ids[i] = uint32(bit(i == 0 || texts.null(i-1) || text != texts.texts[i-1])); ids[i] != 0 {
+			w.charge(len(text))
+		}
+	}
+	var truth []bool
+	if scalars.kind.Numeric() {
+		truth = w.truth(scalars)
+	}
+
+	out := &r.built
+	if first == 0 {
+		out.Reset(vector.String)
+	}
+	for i, text := range texts.texts {
+		switch {
+		case texts.null(i):
+			ids[i] = vector.NullID
+		case ids[i] == 0:
+			ids[i] = ids[i-1]
+		default:
+			ids[i] = out.Dict.Add(text)
+		}
+	}
+	if _, text := out.Dict.Raw(); len(text)+4*len(out.IDs) > maxResultBytes {
+		fail(problem.ResourceLimit, "the result is larger than %d MiB", maxResultBytes>>20)
+	}
+	if !v.isArray() {
+		out.IDs = append(out.IDs, ids...)
+		return
+	}
+	for _, own := range v.spans {
+		out.AppendIDs(ids[own.from:own.to])
+		if truth != nil {
+			out.Longs = append(out.Longs, bit(slices.Contains(truth[own.from:own.to], true)))
+		}
+	}
+}
+
+// Truth reports for each row of v whether it is true: a positive number or the
+// text "true", or, in a multi-value row, any such value. Null is not true.
+//
+// A comparison over a multi-value column gives numbers, which leave Eval as text.
+// Eval keeps their truth in the vector's otherwise unused Longs, so pass its own
+// result here, not a copy.
+func Truth(dst []bool, v *vector.Vector) []bool {
+	dst = vector.Sized(dst, v.Len())
+	switch {
+	case v.Type == vector.Long || v.Type == vector.String && len(v.Longs) == len(dst):
+		markPositive(dst, v.Longs)
+	case v.Type.Numeric():
+		markPositive(dst, v.Doubles)
+	default:
+		for i := range dst {
+			dst[i] = slices.ContainsFunc(v.Row(i), func(id uint32) bool { return isTrue(v.Dict.Get(id)) })
+		}
+	}
+	return dst
+}
