@@ -48,7 +48,7 @@ func (n *Network) Call(ctx context.Context, id, method, path string, body io.Rea
 		}
 		return nil, unreachable(to, err)
 	}
-	response.Body = &watchedBody{ReadCloser: response.Body, finish: finish}
+	response.Body = &watchedBody{ReadCloser: response.Body, call: ctx, from: to, finish: finish}
 	return response, nil
 }
 
@@ -105,7 +105,17 @@ func (n *Network) watch(call context.Context, to Contact, cancel context.CancelC
 
 type watchedBody struct {
 	io.ReadCloser
+	call   context.Context
+	from   Contact
 	finish func()
+}
+
+func (b *watchedBody) Read(p []byte) (int, error) {
+	size, err := b.ReadCloser.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) && b.call.Err() == nil {
+		err = unreachable(b.from, err)
+	}
+	return size, err
 }
 
 func (b *watchedBody) Close() error {
