@@ -10,11 +10,13 @@ import (
 // Shape is the set of the sorts of value that a field holds. The zero Shape is nothing but nulls.
 type Shape uint8
 
+// The sorts of value.
 const (
-	hasLong     Shape = 1 << iota // booleans too
-	hasHugeLong                   // one that a double would round
-	hasDouble
-	hasText // or anything else that only text can hold
+	HasLong     Shape = 1 << iota // booleans too
+	HasHugeLong                   // one that a double would round
+	HasDouble
+	HasBlank // text that is null if the rest are numbers
+	HasText  // or anything else that only text can hold
 )
 
 // Type is the narrowest type that holds every value without losing a digit.
@@ -22,17 +24,16 @@ func (s Shape) Type() vector.Type {
 	switch {
 	case s == 0:
 		return vector.Null
-	case s&hasText != 0, s&hasHugeLong != 0 && s&hasDouble != 0:
+	case s == HasBlank, s&HasText != 0, s&HasHugeLong != 0 && s&HasDouble != 0:
 		return vector.String
-	case s&hasDouble != 0:
+	case s&HasDouble != 0:
 		return vector.Double
 	}
 	return vector.Long
 }
 
 // ShapeOf looks at a field's cells. With numericText, text that is spelled as
-// JSON spells numbers counts as a number, so 007 and +1555 do not; and blank
-// text counts as null.
+// JSON spells numbers counts as a number, so 007 and +1555 do not.
 func ShapeOf(batch *format.Batch, cells []format.Cell, numericText bool) (shape Shape) {
 	for _, cell := range cells {
 		kind := cell.Kind()
@@ -40,23 +41,24 @@ func ShapeOf(batch *format.Batch, cells []format.Cell, numericText bool) (shape 
 		case kind == format.Null, kind == format.List && cell.Len() == 0:
 			continue
 		case kind == format.Boolean:
-			shape |= hasLong
+			shape |= HasLong
 			continue
 		case kind >= format.List, kind == format.Text && !numericText:
-			return hasText
+			return HasText
 		}
 		text := batch.Bytes(cell)
 		if kind == format.Text {
 			if text = bytes.TrimSpace(text); len(text) == 0 {
+				shape |= HasBlank
 				continue
 			}
 			var end int
 			if kind, end = format.ScanNumber(text, 0); kind == format.Null || end < len(text) {
-				return hasText
+				return HasText
 			}
 		}
-		if shape |= numberShape(text, kind); shape&hasText != 0 {
-			return hasText
+		if shape |= numberShape(text, kind); shape&HasText != 0 {
+			return HasText
 		}
 	}
 	return shape
@@ -66,19 +68,19 @@ func numberShape(text []byte, kind format.Kind) Shape {
 	const alwaysExactDigits = 15
 	switch {
 	case kind == format.Integer && len(text) <= alwaysExactDigits:
-		return hasLong
+		return HasLong
 	case kind == format.Decimal && len(text) <= maxExactTextBytes && bytes.IndexByte(text, 'e') < 0 && bytes.IndexByte(text, 'E') < 0:
-		return hasDouble
+		return HasDouble
 	}
 	switch value := vector.ParseNumber(vector.View(text)); {
 	case value.Type == vector.Double && kind == format.Decimal:
-		return hasDouble
+		return HasDouble
 	case value.Type != vector.Long:
-		return hasText
+		return HasText
 	case value.Long > maxExactInteger || value.Long < -maxExactInteger:
-		return hasHugeLong
+		return HasHugeLong
 	}
-	return hasLong
+	return HasLong
 }
 
 // OwnType is the type that an expression sees in a cell: the one that it was written with.

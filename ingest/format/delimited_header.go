@@ -109,7 +109,7 @@ func (s *delimitedSyntax) readHeader(r *Reader, dialects []dialect) error {
 	case !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0:
 		return fail("%v", encodingFault(line))
 	case row.end == len(text) && !r.atEnd:
-		return fail("the header is longer than %d MiB", blockBytes>>20)
+		return fail("the header is longer than %d KiB", blockBytes>>10)
 	case !anchored && s.wanted.AnchorRequired:
 		name := s.wanted.Anchors[0]
 		return fail("the header %s has no column %s%s",

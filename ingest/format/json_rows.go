@@ -45,6 +45,9 @@ func (s *jsonSyntax) parse(block *Block, batch *Batch) (err error) {
 	return err
 }
 
+// ErrNoObject is the fault of a record that is not even the start of a JSON object.
+var ErrNoObject = errors.New("a row must be a JSON object")
+
 var byteOrderMark = []byte("\uFEFF")
 
 // sequenceRows reads objects that follow each other. A broken one costs its line or lines.
@@ -147,7 +150,7 @@ func (p *jsonParser) element(start int) (end int) {
 			p.keepRow(start, end)
 		}
 	} else if _, end = p.value(start, 1); end >= 0 {
-		p.dropRow(start, errors.New("a row must be a JSON object, not "+jsonobject.Quote(string(p.text[start:end]))))
+		p.dropRow(start, fmt.Errorf("%w, not %s", ErrNoObject, jsonobject.Quote(string(p.text[start:end]))))
 	}
 	return end
 }
@@ -156,7 +159,7 @@ func (p *jsonParser) element(start int) (end int) {
 func (p *jsonParser) row(start int) int {
 	text, row := p.text, p.batch.Rows()
 	if text[start] != '{' {
-		return p.fail(start, `a row that starts with "{"`)
+		return p.fail(start, "an object")
 	}
 	key := &p.opening
 	for i := start + 1; ; {
@@ -228,6 +231,9 @@ func (p *jsonParser) syntaxFault(start int) error {
 	record := text[start:at]
 	if shown := text[start:min(lineEnd(text, at), at+utf8.UTFMax)]; !utf8.Valid(record) || bytes.IndexByte(shown, 0) >= 0 {
 		return encodingFault(shown)
+	}
+	if at == start && !p.syntax.array {
+		return fmt.Errorf("%w, not %s", ErrNoObject, jsonobject.Quote(string(bytes.TrimSpace(text[at:lineEnd(text, at)]))))
 	}
 	if at == len(text) || text[at] == '\n' || text[at] == '\r' {
 		return fmt.Errorf("invalid JSON: the row is cut short; expected %s", p.expected)

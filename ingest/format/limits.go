@@ -16,7 +16,7 @@ const (
 	BatchRows = 1000
 
 	// blockBytes is the work that one goroutine takes at a time.
-	blockBytes = 1 << 20
+	blockBytes = 512 << 10
 
 	// headerSearchRows is how far down a header is looked for, below titles and notes.
 	headerSearchRows = 50
