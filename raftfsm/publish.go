@@ -26,11 +26,12 @@ type Publish struct {
 
 // Staged is a segment file that is fsynced on its holders, under its stamp.
 type Staged struct {
-	File    store.FileID    `json:"file"`
-	Stamp   uint64          `json:"stamp"`
-	Chunk   chrono.Interval `json:"chunk"`
-	Info    segments.Info   `json:"info"`
-	Holders []string        `json:"holders"`
+	File  store.FileID    `json:"file"`
+	Stamp uint64          `json:"stamp"`
+	Chunk chrono.Interval `json:"chunk"`
+	// Info may leave out its layout, the bulk of a command, if the segment before it has the same.
+	Info    segments.Info `json:"info"`
+	Holders []string      `json:"holders"`
 }
 
 // commit is the part of a publish that depends on the kind of writer.
@@ -98,7 +99,11 @@ type origin struct {
 func (s *State) addSegments(p *Publish, rows origin, now int64) {
 	d := s.editDataSource(p.DataSource)
 	s.LastVersion = max(s.LastVersion+1, now)
-	for _, staged := range p.Segments {
+	var layout Digest
+	for i, staged := range p.Segments {
+		if i == 0 || len(staged.Info.Layout.Columns) > 0 {
+			layout = layoutID(staged.Info.Layout)
+		}
 		s.LastNumber++
 		g := &Segment{
 			Number: s.LastNumber, DataSource: d.Name, Chunk: staged.Chunk,
@@ -106,7 +111,7 @@ func (s *State) addSegments(p *Publish, rows origin, now int64) {
 			FirstCommit: rows.firstCommit, LastCommit: rows.lastCommit, Published: now,
 		}
 		d.name(g, s.LastVersion, rows.replacing)
-		s.shareLayout(g, layoutID(g.Info.Layout))
+		s.shareLayout(g, layout)
 		s.putSegment(g)
 	}
 }
