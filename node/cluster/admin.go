@@ -6,35 +6,24 @@ import (
 	"github.com/hengedb/henge/node/password"
 )
 
-// adminLogin is the password that a founder gives its cluster. Every cluster
-// gets one, so that a secret can turn logins on later.
-type adminLogin struct {
-	generated string // empty if the user chose it
-	hash      string
-}
-
-func (c *Cluster) newAdminLogin() (login adminLogin, err error) {
-	chosen := c.cfg.AdminPassword
-	if chosen == "" {
-		login.generated = password.Generate()
-		chosen = login.generated
+// makeAdminLogin returns the hash that a founder records. Every cluster gets
+// one, so that a secret can turn logins on later.
+func (c *Cluster) makeAdminLogin() (string, error) {
+	if c.cfg.AdminPassword != "" {
+		return password.Hash(c.cfg.AdminPassword)
 	}
-	login.hash, err = password.Hash(chosen)
-	return login, err
-}
-
-func (c *Cluster) saveAdminPassword(login adminLogin) error {
-	if login.generated == "" {
-		return nil
-	}
-	path, err := c.dir.SavePassword(login.generated)
+	generated, hash, err := password.Generate()
 	if err != nil {
-		return fmt.Errorf("saving the admin's password: %w", err)
+		return "", err
+	}
+	path, err := c.dir.SavePassword(generated)
+	if err != nil {
+		return "", fmt.Errorf("saving the admin's password: %w", err)
 	}
 	if len(c.cfg.Secret) > 0 {
 		c.log.Info("generated a password for the user admin", "file", path)
 	}
-	return nil
+	return hash, nil
 }
 
 func (c *Cluster) checkAdminPassword() {

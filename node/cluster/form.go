@@ -73,14 +73,10 @@ func decide(self string, replies []reply) verdict {
 // form gives an empty node a cluster.
 func (c *Cluster) form(ctx context.Context) error {
 	defer c.warnings.clear(topicJoining)
-	admin := sync.OnceValues(c.newAdminLogin)
 	var caller string
 	for start := time.Now(); ; {
 		next := decide(c.ID(), c.survey(ctx, c.cfg.Join))
 		if next == (verdict{}) {
-			if _, err := admin(); err != nil { // slow, so done while listening
-				return err
-			}
 			if err := sleep(ctx, listenFirst-time.Since(start)); err != nil {
 				return err
 			}
@@ -90,8 +86,7 @@ func (c *Cluster) form(ctx context.Context) error {
 			default:
 			}
 			if caller == "" {
-				login, _ := admin()
-				return c.found(ctx, login)
+				return c.found(ctx)
 			}
 			// This address was a member's, and its disk has been lost.
 			next = decide(c.ID(), c.survey(ctx, []string{caller}))
@@ -108,16 +103,17 @@ func (c *Cluster) form(ctx context.Context) error {
 
 // found creates a cluster of one. Binding the directory comes last: until then
 // nobody has heard of the cluster, and a crash starts it all again.
-func (c *Cluster) found(ctx context.Context, admin adminLogin) error {
+func (c *Cluster) found(ctx context.Context) error {
 	id := datadir.NewID()
-	if err := c.saveAdminPassword(admin); err != nil {
+	hash, err := c.makeAdminLogin()
+	if err != nil {
 		return err
 	}
 	if err := c.raft.Bootstrap(); err != nil {
 		return fmt.Errorf("founding a cluster: %w", err)
 	}
 	for _, command := range []raftfsm.Command{
-		{Found: &raftfsm.Found{ClusterID: id, AdminPasswordHash: admin.hash}},
+		{Found: &raftfsm.Found{ClusterID: id, AdminPasswordHash: hash}},
 		{Join: &raftfsm.Join{Member: c.self()}},
 	} {
 		if err := c.commit(ctx, command); err != nil {

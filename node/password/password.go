@@ -22,10 +22,15 @@ const (
 	iterations = 600_000
 )
 
-// Generate makes a password with 128 random bits.
-func Generate() string { return rand.Text() }
+// Generate makes a password and its hash. With 128 random bits it is beyond
+// guessing at any speed, so the hash need not be slow.
+func Generate() (password, stored string, err error) {
+	password = rand.Text()
+	stored, err = hash(password, rand.Text(), 1)
+	return password, stored, err
+}
 
-// Hash salts and hashes a password.
+// Hash salts and hashes a password that a person chose.
 func Hash(password string) (string, error) { return hash(password, rand.Text(), iterations) }
 
 func hash(password, salt string, rounds int) (string, error) {
@@ -33,7 +38,7 @@ func hash(password, salt string, rounds int) (string, error) {
 	return fmt.Sprintf("%s$%d$%s$%x", scheme, rounds, salt, key), err
 }
 
-// Matches reports whether stored is a hash of the password. It is slow on purpose.
+// Matches reports whether stored is a hash of the password. It costs as much as making the hash did.
 func Matches(stored, password string) bool {
 	parts := strings.Split(stored, "$")
 	if len(parts) != 4 || parts[0] != scheme {

@@ -3,7 +3,7 @@ package password
 import "testing"
 
 func TestHashesAreSaltedAndMatch(t *testing.T) {
-	secret := Generate()
+	const secret = "chosen"
 	first, err := Hash(secret)
 	if err != nil {
 		t.Fatal(err)
@@ -13,6 +13,14 @@ func TestHashesAreSaltedAndMatch(t *testing.T) {
 	}
 	if !Matches(first, secret) || Matches(first, secret+"x") {
 		t.Error("the hash does not tell the password from another")
+	}
+}
+
+func TestGeneratedPasswordsDifferAndMatch(t *testing.T) {
+	secret, stored, err := Generate()
+	other, _, _ := Generate()
+	if err != nil || !Matches(stored, secret) || Matches(stored, other) {
+		t.Errorf("the hash does not tell its password from the next: %v", err)
 	}
 }
 
