@@ -1,0 +1,115 @@
+package ingest
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hengedb/henge/ingest/format"
+	"github.com/hengedb/henge/query/chrono"
+	"github.com/hengedb/henge/query/jsonobject"
+	"github.com/hengedb/henge/segments/vector"
+)
+
+// Epoch units are a thousand times apart, so a number is a likely time in one at most.
+const (
+	year1973, year2920 = 1e11, 3e13
+	year2000, year2100 = 946_684_800_000, 4_102_444_800_000
+
+	// Any count of seconds up to the year 2286, taken for milliseconds, is within this of 1970.
+	nearEpoch = 1e10
+)
+
+var epochUnits = []struct {
+	format string
+	millis float64
+}{{"posix", 1e3}, {"millis", 1}, {"micro", 1e-3}, {"nano", 1e-6}}
+
+// plausibleEpoch reports whether a time is unlikely to come from a number in the wrong unit.
+func plausibleEpoch(t int64) bool { return max(t, -t) > nearEpoch && max(t, -t) < year2920 }
+
+// timeColumn is what a field's values say about its being the time.
+type timeColumn struct {
+	name   string
+	format string // of most values; "" if there is none
+
+	err      error // about the first value that is no time
+	errRow   int
+	dateLike bool // that value looks like a date in some spelling
+}
+
+var dateLike = regexp.MustCompile(`^\d{1,4}[-/.]\d{1,2}[-/.]\d{2,4}($|[ T])`)
+
+func examineTimes(batch *format.Batch, field format.Field, named bool) timeColumn {
+	column := timeColumn{name: field.Name}
+	counts, values := map[string]int{}, 0
+	var formats []string // of each value that is a time
+	for row, cell := range field.Cells {
+		if cell.Len() == 0 {
+			continue
+		}
+		values++
+		if cell.Kind() >= format.Boolean {
+			continue
+		}
+		text := strings.TrimSpace(batch.Text(cell))
+		if f := timeFormatOf(text, named); f != "" {
+			counts[f]++
+			formats = append(formats, f)
+		} else if column.err == nil {
+			column.err, column.errRow, column.dateLike = whyNoTime(text), row, dateLike.MatchString(text)
+		}
+	}
+	// The rows that do not fit are refused later, each with its line.
+	if 2*len(formats) > values || named && len(formats) > 0 {
+		column.format = slices.MaxFunc(formats, func(a, b string) int { return counts[a] - counts[b] })
+	}
+	if column.format == "posix" && counts["ruby"] > 0 {
+		column.format = "ruby"
+	}
+	return column
+}
+
+// timeFormatOf returns the format in which text is a likely time, or "". It asks
+// more of a value whose column is not named like a time.
+func timeFormatOf(text string, named bool) string {
+	number := vector.ParseNumber(text)
+	if number.IsNull() {
+		if _, err := parseAuto(text); err == nil && (named || len(text) >= len("2026-1-1")) {
+			return "auto"
+		}
+		return ""
+	}
+	earliest, latest := float64(year2000), float64(year2100)
+	if named {
+		earliest, latest = year1973, year2920
+	}
+	x := number.Cast(vector.Double).Double
+	for _, unit := range epochUnits {
+		switch t := x * unit.millis; {
+		case !(t >= earliest && t < latest):
+		case unit.format == "posix" && x != math.Trunc(x):
+			return "ruby"
+		default:
+			return unit.format
+		}
+	}
+	return ""
+}
+
+func whyNoTime(text string) error {
+	if _, err := parseAuto(text); err != nil {
+		return err
+	}
+	return fmt.Errorf("%s is no likely time in seconds, milliseconds, microseconds or nanoseconds since 1970", jsonobject.Clip(text))
+}
+
+func parseAuto(text string) (int64, error) {
+	parser, err := chrono.NewTimestampParser("auto")
+	if err != nil {
+		return 0, err
+	}
+	return parser.ParseText(text)
+}

@@ -1,0 +1,25 @@
+package ingest
+
+const (
+	// MaxPushChunks and MaxTaskChunks bound the time chunks of one write, each of
+	// which costs a file on two nodes. They allow ten years of days, and three of hours.
+	MaxPushChunks = 4_000
+	MaxTaskChunks = 30_000
+
+	// MaxSegments bounds one write, which is published in a single entry of the log.
+	MaxSegments = 50_000
+
+	// MaxPushBytes bounds the parsed rows of a push, which can be far larger than
+	// its body when rows mention few of many columns.
+	MaxPushBytes = 512 << 20
+
+	// bufferBytes is how much a write holds before it makes segments or spills.
+	// It is about 1.7 million rows of 34 columns, and keeps the heap under 1 GiB.
+	bufferBytes = 384 << 20
+
+	// maxDirectRuns is the most chunks that a parcel is dealt out to directly.
+	maxDirectRuns = 8
+
+	// parcelsAhead is how far a worker may run ahead of the writer: about one block.
+	parcelsAhead = 4
+)

@@ -1,0 +1,107 @@
+package ingest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"sync"
+
+	"github.com/hengedb/henge/ingest/format"
+	"github.com/hengedb/henge/ingest/source"
+)
+
+// work is one block on its way through a worker.
+type work struct {
+	input   string
+	block   *format.Block
+	parcels chan *parcel // closed after the last
+	err     error        // to be read after that
+}
+
+// read parses the inputs on every core, and hands the parcels to take in input
+// order. So the error is always the first one in the input.
+func (p *plan) read(ctx context.Context, inputs []source.Input, f format.Format, take func(*parcel) error) error {
+	var running sync.WaitGroup
+	defer running.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+
+	workers := runtime.GOMAXPROCS(0)
+	todo, inOrder := make(chan *work), make(chan *work, workers)
+	var inputErr error
+	running.Go(func() {
+		defer close(inOrder)
+		defer close(todo)
+		for i := 0; i < len(inputs) && inputErr == nil; i++ {
+			inputErr = within(inputs[i].Name, p.cut(ctx, inputs[i], f, todo, inOrder))
+		}
+	})
+	for range workers {
+		running.Go(func() {
+			s := freeShapers.Get().(*shaper)
+			defer freeShapers.Put(s)
+			s.start(p)
+			for w := range todo {
+				w.err = s.shapeBlock(ctx, w)
+				w.block.Release()
+				close(w.parcels)
+			}
+		})
+	}
+	for w := range inOrder {
+		for parcel := range w.parcels {
+			if err := take(parcel); err != nil {
+				return err
+			}
+		}
+		if w.err != nil {
+			return within(w.input, w.err)
+		}
+	}
+	return inputErr
+}
+
+// cut sends each block of an input to a worker, and then to the back of the queue.
+func (p *plan) cut(ctx context.Context, input source.Input, f format.Format, todo, inOrder chan<- *work) error {
+	file, err := input.Open()
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	reader, err := f.Open(file, &p.wanted)
+	for err == nil {
+		w := &work{input: input.Name, parcels: make(chan *parcel, parcelsAhead)}
+		if w.block, err = reader.Next(); err == io.EOF {
+			return nil
+		}
+		if err == nil {
+			err = send(ctx, todo, w)
+		}
+		if err == nil {
+			err = send(ctx, inOrder, w)
+		}
+	}
+	return err
+}
+
+func send[T any](ctx context.Context, to chan<- T, value T) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	select {
+	case to <- value:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// within puts the name of an input, if it has one, before an error.
+func within(input string, err error) error {
+	if input == "" || err == nil || errors.Is(err, context.Canceled) {
+		return err
+	}
+	return fmt.Errorf("%s: %w", input, err)
+}

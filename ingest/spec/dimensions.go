@@ -1,0 +1,133 @@
+package spec
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hengedb/henge/ingest/convert"
+	"github.com/hengedb/henge/ingest/format"
+	"github.com/hengedb/henge/query/jsonobject"
+	"github.com/hengedb/henge/query/problem"
+	"github.com/hengedb/henge/segments"
+	"github.com/hengedb/henge/segments/vector"
+)
+
+// Dimension is a column that is stored as it comes.
+type Dimension struct {
+	Name      string
+	Target    convert.Target
+	Unindexed bool
+}
+
+// Discovery says what becomes of the fields that a schema does not mention.
+type Discovery uint8
+
+// The kinds of discovery.
+const (
+	NoDiscovery     Discovery = iota // they are left out
+	DiscoverStrings                  // they are string dimensions, but for nested objects
+	DiscoverTypes                    // they are dimensions of the narrowest type that holds them
+)
+
+var (
+	dimensionTypes = choice{
+		what: "dimension type", fallback: "string",
+		supported: []string{"string", "long", "float", "double"}, unsupported: []string{"auto", "json", "spatial"},
+	}
+	columnTypes = map[string]vector.Type{"string": vector.String, "long": vector.Long, "float": vector.Float, "double": vector.Double}
+	listOrders  = map[string]convert.ListOrder{"array": convert.AsGiven, "sorted_array": convert.Sorted, "sorted_set": convert.SortedDistinct}
+)
+
+func (s *Schema) readDimensions(o *jsonobject.Object) {
+	refuseLists(o, "spatialDimensions")
+	if !o.Bool("forceSegmentSortByTime", true) {
+		o.Failf("forceSegmentSortByTime", problem.Unsupported, "segments that are not sorted by time are not supported")
+	}
+	o.Read("dimensionExclusions", &s.Exclusions)
+	listed := o.Elements("dimensions")
+	if max(len(listed), len(s.Exclusions)) > format.MaxFields {
+		o.Failf("dimensions", problem.Invalid, "there may be at most %d dimensions or exclusions", format.MaxFields)
+		return
+	}
+	for _, element := range listed {
+		dimension, err := readDimension(element)
+		o.Fail(err)
+		switch {
+		case dimension.Name == vector.TimeColumn && dimension.Target.Type == vector.Long:
+			continue // it only marks the time's place in Druid's sort order
+		case slices.Contains(s.Exclusions, dimension.Name):
+			o.Fail(element.Errorf(problem.Invalid, "%s is also among the dimensionExclusions", jsonobject.Quote(dimension.Name)))
+		}
+		s.Dimensions = append(s.Dimensions, dimension)
+	}
+	if o.Bool("includeAllDimensions", false) || len(listed) == 0 {
+		s.Discovery = DiscoverStrings
+	}
+	if o.Bool("useSchemaDiscovery", false) {
+		s.Discovery = DiscoverTypes
+	}
+}
+
+func readDimension(value *jsonobject.Value) (Dimension, error) {
+	d := Dimension{Target: convert.Target{Type: vector.String, Lists: convert.Sorted}}
+	if value.Kind() == '"' {
+		return d, value.Decode(&d.Name)
+	}
+	o := value.Object()
+	d.Target.Type = columnTypes[dimensionTypes.read(o)]
+	o.Require("name")
+	d.Name = o.Text("name")
+	// Druid writes these for numbers as well, where they mean nothing.
+	d.Unindexed = !o.Bool("createBitmapIndex", true)
+	d.readStringFormat(o)
+	section(o, "columnFormatSpec", func(o *jsonobject.Object) {
+		o.Accept("indexType")
+		d.readStringFormat(o)
+	})
+	return d, o.Finish()
+}
+
+func (d *Dimension) readStringFormat(o *jsonobject.Object) {
+	if handling := o.Text("multiValueHandling"); handling != "" {
+		var known bool
+		if d.Target.Lists, known = listOrders[strings.ToLower(handling)]; !known {
+			o.Fail(o.Field("multiValueHandling").Expected("array, sorted_array or sorted_set"))
+		}
+	}
+	if o.Read("maxStringLength", &d.Target.MaxLength) && d.Target.MaxLength < 1 {
+		o.Failf("maxStringLength", problem.Invalid, "must be at least 1")
+	}
+}
+
+// CheckColumnName refuses the names that a dimension or a metric cannot have.
+func CheckColumnName(name string) error {
+	switch {
+	case name == "":
+		return problem.New(problem.Invalid, "a column's name must not be empty")
+	case name == vector.TimeColumn, segments.IsHidden(name):
+		return problem.New(problem.Invalid, "the column name %s is reserved", jsonobject.Quote(name))
+	}
+	return nil
+}
+
+func (s *Schema) checkColumns() error {
+	if len(s.Dimensions)+len(s.Metrics)+len(s.Transforms) > format.MaxFields {
+		return problem.New(problem.Invalid, "there may be at most %d dimensions, metrics and transforms", format.MaxFields)
+	}
+	var names []string
+	for _, dimension := range s.Dimensions {
+		names = append(names, dimension.Name)
+	}
+	for _, metric := range s.Metrics {
+		names = append(names, metric.Name)
+	}
+	for i, name := range names {
+		if err := CheckColumnName(name); err != nil {
+			return err
+		}
+		if slices.Contains(names[:i], name) {
+			return problem.New(problem.Invalid, "%s is the name of more than one dimension or metric", jsonobject.Quote(name))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,17 @@
+package spec
+
+const (
+	// MaxNameBytes bounds the name of a datasource or a task, which stands in URLs and logs.
+	MaxNameBytes = 255
+
+	// MaxSchemaBytes bounds a push schema, which every node keeps in memory and in its log.
+	MaxSchemaBytes = 1 << 20
+
+	// DefaultMaxRowsPerSegment is Druid's.
+	DefaultMaxRowsPerSegment = 5_000_000
+
+	// A task's report shows at least minSampleErrors, so that no row is lost
+	// unseen, and at most maxSampleErrors, since the report is replicated.
+	minSampleErrors = 10
+	maxSampleErrors = 100
+)

@@ -1,0 +1,101 @@
+package spec
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/hengedb/henge/query/problem"
+)
+
+// spelledOut has its defaults and nulls written out, as Druid prints a task.
+const spelledOut = `{"type": "index_parallel", "id": "load", "groupId": "load", "resource": {"requiredCapacity": 1}, "dataSource": "web",
+"context": {"forceTimeChunkLock": true}, "spec": {
+"dataSchema": {"dataSource": "web", "parser": null, "projections": [],
+  "timestampSpec": {"column": "ts", "format": "iso", "missingValue": null},
+  "dimensionsSpec": {"dimensions": [{"type": "long", "name": "__time"}, "page",
+      {"type": "long", "name": "n", "multiValueHandling": "SORTED_ARRAY", "createBitmapIndex": false}],
+    "dimensionExclusions": ["__time", "ts"], "spatialDimensions": [], "includeAllDimensions": false, "useSchemaDiscovery": false},
+  "metricsSpec": [{"type": "count", "name": "rows"}],
+  "granularitySpec": {"type": "uniform", "segmentGranularity": "DAY", "queryGranularity": {"type": "none"}, "rollup": "true",
+    "intervals": ["2020-01-01T10/PT1H", "2020-01-02/2020-01-03"]},
+  "transformSpec": {"filter": null, "transforms": []}},
+"ioConfig": {"type": "index_parallel", "appendToExisting": false, "dropExisting": true,
+  "inputSource": {"type": "local", "baseDir": "in", "filter": "*", "files": []},
+  "inputFormat": {"type": "json", "flattenSpec": {"useFieldDiscovery": true, "fields": []}, "featureSpec": {}, "keepNullColumns": true}},
+"tuningConfig": {"type": "index_parallel", "maxRowsPerSegment": 5000000, "numShards": null, "indexSpec": {"bitmap": {"type": "roaring"}},
+  "partitionsSpec": {"type": "dynamic", "maxRowsPerSegment": 1000, "maxTotalRows": null}, "forceGuaranteedRollup": false,
+  "reportParseExceptions": false, "maxParseExceptions": 2147483647, "maxSavedParseExceptions": 0, "partitionDimensions": []}}}`
+
+func TestSpelledOutTask(t *testing.T) {
+	task, err := ParseTask([]byte(spelledOut))
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := fmt.Sprint(task.ID, " ", task.Schema.DataSource, task.Intervals, task.DropExisting, task.MaxRowsPerSegment, len(task.Schema.Dimensions), task.Schema.Rollup)
+	if want := "load web[2020-01-01T00:00:00.000Z/2020-01-03T00:00:00.000Z] true 1000 2 true"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	const json = `{"type": "json", "flattenSpec": {"useFieldDiscovery": true, "fields": []}, "featureSpec": {}, "keepNullColumns": true}`
+	for kind, cases := range map[problem.Kind][][3]string{
+		problem.Unsupported: {
+			{`"type": "index_parallel", "id"`, `"type": "compact", "id"`, `the task type "compact" is not supported`},
+			{`"parser": null`, `"parser": {}`, `spec.dataSchema.parser: parser is not supported`},
+			{`"page"`, `{"type": "json", "name": "page"}`, `dimensions[1].type: the dimension type "json"`},
+			{`"spatialDimensions": []`, `"spatialDimensions": [{}]`, `spatialDimensions is not supported`},
+			{`"type": "local"`, `"type": "s3", "uris": []`, `the input source "s3"`},
+			{`"type": "json"`, `"type": "parquet"`, `the input format "parquet"`},
+			{`"fields": []`, `"fields": ["a"]`, `flattenSpec is not supported`},
+			{`"featureSpec": {}`, `"featureSpec": {"ALLOW_COMMENTS": true}`, `"ALLOW_COMMENTS" is not supported`},
+			{`"type": "dynamic"`, `"type": "hashed", "numShards": 2`, `the partitionsSpec "hashed"`},
+			{`"forceGuaranteedRollup": false`, `"forceGuaranteedRollup": true`, `forceGuaranteedRollup is not supported`},
+		},
+		problem.Invalid: {
+			{`"appendToExisting"`, `"appendToExsting"`, `spec.ioConfig: unknown field "appendToExsting"; did you mean "appendToExisting"?`},
+			{`"type": "local"`, `"type": "locl"`, `did you mean "local"?`},
+			{`"name": "rows"`, `"name": "page"`, `"page" is the name of more than one`},
+			{`"name": "rows"`, `"name": "__time"`, `"__time" is reserved`},
+			{`"page"`, `"ts"`, `"ts" is also among the dimensionExclusions`},
+			{`{"dataSource": "web"`, `{"dataSource": "a/b"`, `holds a slash`},
+			{`"appendToExisting": false`, `"appendToExisting": true`, `cannot be true together`},
+			{`"filter": "*", `, ``, `"filter" is required`},
+			{`"maxRowsPerSegment": 1000`, `"maxRowsPerSegment": 0`, `must be greater than 0`},
+			{`"transforms": []`, `"transforms": [{"type": "expression", "name": "a", "expression": "1 +"}]`, `transforms[0].expression: `},
+			{json, `{"type": "csv"}`, `list the columns, or set findColumnsFromHeader`},
+			{json, `{"type": "csv", "findColumnFromHeader": true}`, `did you mean "findColumnsFromHeader"?`},
+			{json, `{"type": "tsv", "columns": ["a"], "listDelimiter": "\t"}`, `must differ from the delimiter`},
+		},
+	} {
+		for _, c := range cases {
+			_, err := ParseTask([]byte(strings.Replace(spelledOut, c[0], c[1], 1)))
+			if err == nil || !strings.Contains(err.Error(), c[2]) || problem.KindOf(err) != kind {
+				t.Errorf("%s: got %v (%s), want %s", c[1], err, problem.KindOf(err), c[2])
+			}
+		}
+	}
+}
+
+func TestSchemaForPushes(t *testing.T) {
+	schema, err := ParseSchema([]byte(`{ "timestampSpec": {"column": "ts"}, "dataSource": null }`), "web")
+	if want := `{"dataSource":"web","timestampSpec":{"column":"ts"}}`; err != nil || string(schema.JSON()) != want {
+		t.Fatalf("got %+v, %v", schema, err)
+	}
+	if !schema.Rollup || schema.Discovery != DiscoverStrings || schema.SegmentGranularity.Name() != "day" || !schema.QueryGranularity.IsNone() {
+		t.Errorf("the defaults are %+v", schema)
+	}
+	if _, err := ParseSchema(schema.JSON(), "other"); err == nil || !strings.Contains(err.Error(), `the schema is for "web", but the URL names "other"`) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func FuzzParseTask(f *testing.F) {
+	f.Add([]byte(spelledOut))
+	f.Fuzz(func(t *testing.T, raw []byte) {
+		if _, err := ParseTask(raw); err != nil && problem.KindOf(err) == problem.Internal {
+			t.Fatal(err)
+		}
+	})
+}
