@@ -183,3 +183,11 @@ func store(rows *vector.Table, metric Spec, accumulator Accumulator) {
 		rows.Add(storedName(metric.Name, part), state[i])
 	}
 }
+
+// storedName names one column of a metric's state.
+func storedName(metric, part string) string {
+	if part == "" {
+		return metric
+	}
+	return segments.HiddenPrefix + part + ":" + metric
+}

@@ -1,0 +1,144 @@
+package exec
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"runtime"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+
+	"github.com/hengedb/henge/query/plan"
+	"github.com/hengedb/henge/query/problem"
+	"github.com/hengedb/henge/segments"
+)
+
+// Config sizes an Engine. A zero field takes its default.
+type Config struct {
+	Workers      int // default: every core
+	MemoryBudget int // bytes for each query; default: DefaultMemoryBudget
+}
+
+// Engine runs any number of queries on a fixed number of cores.
+type Engine struct {
+	memoryBudget int
+	// cores has an element for each step under way. Waiters are served in order,
+	// so queries take turns.
+	cores chan struct{}
+}
+
+// NewEngine returns an Engine.
+func NewEngine(config Config) *Engine {
+	return &Engine{
+		memoryBudget: cmp.Or(config.MemoryBudget, DefaultMemoryBudget),
+		cores:        make(chan struct{}, cmp.Or(config.Workers, runtime.GOMAXPROCS(0))),
+	}
+}
+
+// Query answers a plan that passed its Check, and gives emit the result a page at a time.
+func (e *Engine) Query(ctx context.Context, q *plan.Query, catalog Catalog, emit func(*Page) error) error {
+	found, err := catalog.Segments(q.DataSource, q.Intervals)
+	if err != nil {
+		return err
+	}
+	request := &Request{Query: q, Segments: found}
+	if q.Scan != nil {
+		return mergeScan(ctx, request, catalog, emit)
+	}
+	var partials []*Partial
+	if len(found) > 0 {
+		if partials, err = catalog.Fetch(ctx, request); err != nil {
+			return err
+		}
+	}
+	return e.finishGroups(ctx, q, partials, emit)
+}
+
+// Run makes the partial result of some segments; open[i] is r.Segments[i]. The
+// result does not point into them, and serves one query once.
+func (e *Engine) Run(ctx context.Context, r *Request, open []*segments.Segment) (*Partial, error) {
+	if r.Query.Scan != nil {
+		return e.runScan(ctx, r, open)
+	}
+	spans, err := chunkSpans(r.Segments, open)
+	if err != nil {
+		return nil, err
+	}
+	run := e.runGroups
+	if r.Query.Group.Search != nil {
+		run = e.runSearch
+	}
+	groups, err := run(ctx, r, open, e.newBudget())
+	if err != nil {
+		return nil, err
+	}
+	return &Partial{local: groups, content: partialContent{Spans: spans}}, nil
+}
+
+// parallel runs work on up to n goroutines, the caller's among them. The first
+// failure stops the others.
+func (e *Engine) parallel(ctx context.Context, n int, work func(context.Context) error) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	var first sync.Once
+	var failure error
+	run := func() {
+		if err := recovered(func() error { return work(ctx) }); err != nil {
+			first.Do(func() { failure = err })
+			stop()
+		}
+	}
+	var others sync.WaitGroup
+	for range min(n, cap(e.cores)) - 1 {
+		others.Go(run)
+	}
+	run()
+	others.Wait()
+	return failure
+}
+
+// recovered keeps a bug in one query from ending the node.
+func recovered(work func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the query hit a bug: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	return work()
+}
+
+// step waits for a core and does a short piece of work on a segment.
+func (e *Engine) step(ctx context.Context, segment *segments.Segment, work func() error) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	select {
+	case e.cores <- struct{}{}:
+		defer func() { <-e.cores }()
+		return segment.Guard(work)
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// budget is the memory that one query has on this node.
+type budget struct {
+	limit int
+	used  atomic.Int64
+}
+
+func (e *Engine) newBudget() *budget { return &budget{limit: e.memoryBudget} }
+
+// update changes one holder's share from *held to size.
+func (b *budget) update(held *int, size int) error {
+	if size == *held {
+		return nil
+	}
+	used := b.used.Add(int64(size - *held))
+	if *held = size; used > int64(b.limit) {
+		return problem.New(problem.ResourceLimit,
+			"the query's groups need more than its %d MiB of memory: group by fewer values, or filter more", b.limit>>20)
+	}
+	return nil
+}

@@ -1,0 +1,205 @@
+package exec
+
+import (
+	"context"
+	"slices"
+
+	"github.com/hengedb/henge/query/chrono"
+	"github.com/hengedb/henge/query/cursor"
+	"github.com/hengedb/henge/query/filter"
+	"github.com/hengedb/henge/query/plan"
+	"github.com/hengedb/henge/segments/vector"
+)
+
+// finishGroups merges the partial results and does the steps of a Group that need all of them.
+func (e *Engine) finishGroups(ctx context.Context, q *plan.Query, partials []*Partial, emit func(*Page) error) error {
+	g := q.Group
+	merged, err := e.mergePartials(ctx, g, partials)
+	if err != nil {
+		return err
+	}
+	covered := coveredTimes(q, partials)
+	page := new(Page)
+	if page.Buckets, err = emptyBuckets(ctx, q, merged, covered); err != nil {
+		return err
+	}
+	table, err := resultTable(g, merged, timeOfAll(q, covered))
+	if err != nil {
+		return err
+	}
+	rows, err := chooseRows(g, table)
+	if err != nil {
+		return err
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	page.Rows, page.To = visibleColumns(g, table).Take(rows), len(rows)
+	if g.Granularity.IsAll() {
+		page.Times = slices.Repeat([]int64{timeOfAll(q, covered)}, len(rows))
+	} else {
+		var times vector.Vector
+		times.Take(table.Column(plan.BucketColumn), rows)
+		page.Times = times.Longs
+	}
+	var total *Page
+	if g.Total {
+		if total, err = totalPage(ctx, g, merged, rows); err != nil {
+			return err
+		}
+	}
+	if err := emit(page); err != nil || total == nil {
+		return err
+	}
+	return emit(total)
+}
+
+// mergePartials builds on a partial result that was made here, since that is a table already.
+func (e *Engine) mergePartials(ctx context.Context, g *plan.Group, partials []*Partial) (merged *groups, err error) {
+	base := slices.IndexFunc(partials, func(p *Partial) bool { return p.local != nil })
+	if base >= 0 {
+		merged = partials[base].local
+	} else if merged, err = newGroups(g, cursor.New(nil), e.newBudget()); err != nil {
+		return nil, err
+	}
+	for i, partial := range partials {
+		if i != base {
+			if err := merged.merge(ctx, partial.groupState()); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return merged, nil
+}
+
+func timeOfAll(q *plan.Query, covered []chrono.Interval) int64 {
+	switch {
+	case len(covered) > 0:
+		return covered[0].Start
+	case len(q.Intervals) > 0:
+		return q.Intervals[0].Start
+	}
+	return 0
+}
+
+// emptyBuckets adds the empty groups that the plan asks for, or returns the buckets that it wants listed.
+func emptyBuckets(ctx context.Context, q *plan.Query, t *groups, covered []chrono.Interval) ([]int64, error) {
+	g := q.Group
+	switch all := g.Granularity.IsAll(); {
+	case g.Empty == plan.SkipEmpty, all && g.Empty == plan.ListEmpty && len(covered) == 0:
+		return nil, nil
+	case all && g.Empty == plan.ListEmpty:
+		return []int64{timeOfAll(q, covered)}, nil
+	case all:
+		t.assign(nil, 1)
+		return nil, nil
+	}
+	starts, err := listBuckets(g, covered)
+	if err != nil || g.Empty == plan.ListEmpty {
+		return starts, err
+	}
+	keys := []*vector.Vector{{Type: vector.Long, Longs: starts}}
+	for from := 0; from < len(starts) && err == nil; from += cursor.BatchRows {
+		t.assignKeys(keys, from, min(from+cursor.BatchRows, len(starts)))
+		err = t.check(ctx)
+	}
+	return nil, err
+}
+
+// resultTable has a row for each group: the result's columns, and then those that only the plan's steps see.
+func resultTable(g *plan.Group, t *groups, timeOfAll int64) (*vector.Table, error) {
+	table, keys := &vector.Table{Rows: t.index.groups}, t.keys()
+	var buckets *vector.Vector
+	if !g.Granularity.IsAll() {
+		buckets, keys = keys[0], keys[1:]
+	} else if len(g.Computed) > 0 || g.Having != nil {
+		buckets = &vector.Vector{Type: vector.Long, Longs: slices.Repeat([]int64{timeOfAll}, table.Rows)}
+	}
+	for k, dimension := range g.Keys() {
+		table.Add(dimension.Name, keys[k])
+	}
+	for a, spec := range g.Aggregators {
+		table.Add(spec.Name, t.accumulators[a].Result())
+	}
+	withTime := func() *vector.Table {
+		whole := &vector.Table{Rows: table.Rows, Names: slices.Clone(table.Names), Columns: slices.Clone(table.Columns)}
+		if buckets != nil {
+			whole.Add(plan.BucketColumn, buckets)
+			if whole.Column(vector.TimeColumn) == nil {
+				whole.Add(vector.TimeColumn, buckets)
+			}
+		}
+		return whole
+	}
+	for _, computed := range g.Computed {
+		column, err := compute(computed, withTime())
+		if err != nil {
+			return nil, err
+		}
+		table.Add(computed.Name, column)
+	}
+	return withTime(), nil
+}
+
+func visibleColumns(g *plan.Group, table *vector.Table) *vector.Table {
+	n := len(g.Keys()) + len(g.Aggregators) + len(g.Computed)
+	return &vector.Table{Rows: table.Rows, Names: table.Names[:n], Columns: table.Columns[:n]}
+}
+
+func compute(computed cursor.Virtual, table *vector.Table) (*vector.Vector, error) {
+	c := cursor.New(nil)
+	column := c.Compute(computed.Expression, computed.Type)
+	values := vector.New(max(computed.Type, vector.String))
+	var cast vector.Vector
+	err := c.EachBatch(&cursor.Source{Table: table}, func(from int) error {
+		if from == 0 {
+			values.Reset(column.Vector().Type)
+		}
+		values.Extend(vector.Cast(&cast, column.Vector(), values.Type), nil)
+		return nil
+	})
+	return values, err
+}
+
+// chooseRows applies Having, Order and the limits.
+func chooseRows(g *plan.Group, table *vector.Table) (rows []uint32, err error) {
+	if g.Having != nil {
+		if rows, err = filter.Select(g.Having, table); err != nil {
+			return nil, err
+		}
+	}
+	order := g.Order
+	if g.Granularity.IsAll() {
+		order = slices.DeleteFunc(slices.Clone(order), func(key plan.OrderKey) bool { return key.Column == plan.BucketColumn })
+	}
+	offset, end := int(min(g.Offset, int64(table.Rows))), table.Rows
+	if g.Limit > 0 {
+		end = offset + int(min(g.Limit, int64(table.Rows)))
+	}
+	switch {
+	case g.LimitPerBucket == 0:
+		rows = firstRows(table, rows, order, end)
+	case g.Granularity.IsAll():
+		rows = firstRows(table, rows, order, g.LimitPerBucket)
+	default:
+		rows = firstRowsOfEach(table, rows, order, g.LimitPerBucket)
+	}
+	return rows[min(offset, len(rows)):min(end, len(rows))], nil
+}
+
+func totalPage(ctx context.Context, g *plan.Group, t *groups, rows []uint32) (*Page, error) {
+	whole := &plan.Group{Aggregators: g.Aggregators, Computed: g.Computed}
+	total, err := newGroups(whole, cursor.New(nil), t.budget)
+	if err != nil {
+		return nil, err
+	}
+	total.assign(nil, 1)
+	if err := total.merge(ctx, t.state().take(rows)); err != nil {
+		return nil, err
+	}
+	table, err := resultTable(whole, total, 0)
+	if err != nil {
+		return nil, err
+	}
+	return &Page{Rows: visibleColumns(whole, table), To: 1, Total: true}, nil
+}

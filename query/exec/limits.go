@@ -1,0 +1,23 @@
+package exec
+
+import "github.com/hengedb/henge/query/cursor"
+
+const (
+	// DefaultMemoryBudget is what one query's groups may take on one node: room for some ten million.
+	DefaultMemoryBudget = 2 << 30
+
+	// MaxFilledBuckets bounds the empty buckets of one answer: more than three years of minutes.
+	MaxFilledBuckets = 2_000_000
+
+	// stepRows is how long a query keeps a core before others get their turn: well under a millisecond.
+	stepRows = 32 * cursor.BatchRows
+
+	// scanPageRows is how many rows of a scan one holder returns at a time.
+	scanPageRows = 32_768
+
+	// maxScanRuns bounds the pages that a scan holds while it merges them.
+	maxScanRuns = 16
+
+	// maxMessageBytes is above any partial result that fits the memory budget.
+	maxMessageBytes = 1<<32 - 1
+)

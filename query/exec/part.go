@@ -1,0 +1,140 @@
+package exec
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/hengedb/henge/query/chrono"
+	"github.com/hengedb/henge/query/cursor"
+	"github.com/hengedb/henge/query/filter"
+	"github.com/hengedb/henge/query/plan"
+	"github.com/hengedb/henge/segments"
+	"github.com/hengedb/henge/segments/kernels"
+)
+
+// part is the rows of one segment that are in a query's intervals. Workers share it.
+type part struct {
+	Segment
+	source cursor.Source
+	steps  []segments.RowRange // ascending; none crosses a multiple of stepRows
+	rows   int
+
+	search     sync.Once
+	candidates *filter.Candidates
+}
+
+func timeRanges(intervals []chrono.Interval) []segments.TimeRange {
+	ranges := make([]segments.TimeRange, len(intervals))
+	for i, interval := range intervals {
+		ranges[i] = segments.TimeRange(interval)
+	}
+	return ranges
+}
+
+// newParts leaves out the segments with no row in the intervals.
+func newParts(r *Request, open []*segments.Segment) ([]*part, error) {
+	var parts []*part
+	all := timeRanges(r.Query.Intervals)
+	for i, segment := range r.Segments {
+		times := all
+		if segment.Visible != nil {
+			times = timeRanges(chrono.Intersect(r.Query.Intervals, segment.Visible))
+		}
+		ranges, err := open[i].RowsIn(times)
+		if err != nil {
+			return nil, err
+		}
+		p := &part{Segment: segment, source: cursor.Source{Segment: open[i], Number: segment.Number}}
+		left := segments.RowRange{From: segment.Resume, To: open[i].Info().Rows}
+		if r.Query.Scan != nil && r.Query.Scan.Order == plan.Descending {
+			left = segments.RowRange{To: left.To - segment.Resume}
+		}
+		for _, rows := range ranges {
+			for from, to := max(rows.From, left.From), min(rows.To, left.To); from < to; {
+				end := min(to, (from/stepRows+1)*stepRows)
+				p.steps, p.rows = append(p.steps, segments.RowRange{From: from, To: end}), p.rows+end-from
+				from = end
+			}
+		}
+		if p.rows > 0 {
+			parts = append(parts, p)
+		}
+	}
+	return parts, nil
+}
+
+// walker moves one worker's cursor over the rows that pass a query's filter.
+type walker struct {
+	cursor  *cursor.Cursor
+	matcher *filter.Matcher
+	rows    []uint32
+}
+
+func newWalker(q *plan.Query) (*walker, error) {
+	c := cursor.New(q.Virtual)
+	matcher, err := filter.NewMatcher(q.Filter, c)
+	return &walker{cursor: c, matcher: matcher}, err
+}
+
+// walk calls visit with the cursor on each batch of a step's matching rows.
+func (w *walker) walk(p *part, step segments.RowRange, visit func() error) error {
+	w.cursor.Attach(&p.source)
+	p.search.Do(func() { p.candidates = w.matcher.Search(p.rows) })
+	if p.candidates == nil || p.candidates.None() {
+		return w.cursor.Err() // nil candidates: the search failed, and its worker says why
+	}
+	offer := func() error {
+		if w.matcher.Narrow(p.candidates); w.cursor.Len() > 0 && w.cursor.Err() == nil {
+			if err := visit(); err != nil {
+				return err
+			}
+		}
+		return w.cursor.Err()
+	}
+	flush := func() error {
+		if len(w.rows) == 0 {
+			return nil
+		}
+		w.cursor.SetRows(w.rows)
+		w.rows = w.rows[:0]
+		return offer()
+	}
+	mask := p.candidates.Mask()
+	for from, to := step.From, 0; from < step.To; from = to {
+		to = min(step.To, (from/cursor.BatchRows+1)*cursor.BatchRows)
+		if mask != nil {
+			words := mask[from/64 : kernels.MaskWords(to)]
+			count := kernels.Count(words)
+			if len(w.rows)+count > cursor.BatchRows {
+				if err := flush(); err != nil {
+					return err
+				}
+			}
+			if count < 64*len(words) {
+				w.collect(words, from, to)
+				continue
+			}
+		}
+		if err := flush(); err != nil {
+			return err
+		}
+		w.cursor.SetRange(from, to)
+		if err := offer(); err != nil {
+			return err
+		}
+	}
+	if err := flush(); err != nil {
+		return err
+	}
+	return w.cursor.Err()
+}
+
+// collect adds the rows in [from, to) whose bits are set in the words that cover them.
+func (w *walker) collect(words []uint64, from, to int) {
+	had := len(w.rows)
+	w.rows = kernels.AppendPositions(w.rows, words, uint32(from/64*64))
+	if from%64 != 0 || to%64 != 0 {
+		kept := slices.DeleteFunc(w.rows[had:], func(row uint32) bool { return int(row) < from || int(row) >= to })
+		w.rows = w.rows[:had+len(kept)]
+	}
+}
