@@ -48,11 +48,13 @@ func appendArray[T wireElement](data []byte, values []T) []byte {
 
 func readArray[T wireElement](data *[]byte, values *[]T) bool {
 	count, used := binary.Uvarint(*data)
-	if used <= 0 || count > uint64(len(*data)) {
+	elementSize := binary.Size(*new(T))
+	if used <= 0 || count > uint64((len(*data)-used)/elementSize) {
 		return false
 	}
+	end := used + int(count)*elementSize
 	*values = make([]T, count)
-	size, err := binary.Decode((*data)[used:], binary.LittleEndian, *values)
-	*data = (*data)[used+size:]
+	_, err := binary.Decode((*data)[used:end], binary.LittleEndian, *values)
+	*data = (*data)[end:]
 	return err == nil
 }
