@@ -20,6 +20,7 @@ type function struct {
 	// takesArray says whether an argument sees all the values of a multi-value row.
 	takesArray func(call *Expr, arg int) bool
 	lambda     bool // the first argument is one
+	regex      bool // some argument is a regular expression
 }
 
 // many is the most arguments of a function that takes any number.
@@ -32,7 +33,7 @@ func init() {
 	for _, family := range [][]function{
 		conditionalFunctions, generalFunctions, mathFunctions, bitwiseFunctions, roundingFunctions,
 		stringFunctions, substringFunctions, matchFunctions, formatFunctions, lookupFunctions,
-		timeFunctions, addressFunctions, arrayFunctions, arraySearchFunctions, applyFunctions,
+		timeFunctions, addressFunctions, arrayFunctions, arraySearchFunctions, applyFunctions, divideFunctions,
 	} {
 		for _, f := range family {
 			functions[strings.ToLower(f.name)] = &f

@@ -1,0 +1,114 @@
+package native
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hengedb/henge/query/cursor"
+	"github.com/hengedb/henge/query/expr"
+	"github.com/hengedb/henge/query/jsonobject"
+	"github.com/hengedb/henge/query/native/clause"
+	"github.com/hengedb/henge/query/native/response"
+	"github.com/hengedb/henge/query/ordering"
+	"github.com/hengedb/henge/query/plan"
+	"github.com/hengedb/henge/query/problem"
+	"github.com/hengedb/henge/segments/vector"
+)
+
+type limitSpec struct {
+	plan.Window
+	columns []*jsonobject.Value
+}
+
+var limitSpecs = clause.Registry[limitSpec]{
+	Noun:    "limitSpec",
+	Default: "NoopLimitSpec",
+	Readers: clause.Readers[limitSpec]{
+		"default":       readLimitSpec,
+		"NoopLimitSpec": readNoLimit,
+	},
+}
+
+func readLimitSpec(o *jsonobject.Object) limitSpec {
+	window := plan.Window{Offset: clause.AtLeast(o, "offset", 0), Limit: clause.AtLeast(o, "limit", 1)}
+	return limitSpec{window, clause.Columns(o, "columns")}
+}
+
+// readNoLimit takes the empty object that clients send. Druid would also drop
+// a limit that lacks its type, without a word.
+func readNoLimit(o *jsonobject.Object) limitSpec {
+	if o.Field("limit") != nil || o.Field("offset") != nil || len(o.Elements("columns")) > 0 {
+		o.Failf("type", problem.Invalid, `must be "default" for a limit, an offset or columns to apply`)
+	}
+	return limitSpec{}
+}
+
+func readGroupBy(r *request) {
+	r.body.Refuse("subtotalsSpec")
+	r.context.Refuse("timestampResultField", "fudgeTimestamp")
+	clause.RefuseFlag(r.context, "groupByEnableMultiValueUnnesting", false)
+
+	g := r.readGrouping()
+	for _, spec := range clause.Columns(r.body, "dimensions") {
+		g.readDimension(spec)
+	}
+	g.readAggregations()
+	g.refuseTimeName()
+	g.Having = clause.HavingSpecs.Read(r.body, r.body.Field("having"))
+	limits := limitSpecs.Read(r.body, r.body.Field("limitSpec"))
+	g.Window = limits.Window
+	sortGroups(g, limits.columns, r.context.Bool("sortByDimsFirst", false))
+
+	shape := response.Events{Columns: g.names, AsArray: r.context.Bool("resultAsArray", false)}
+	if g.Granularity.IsAll() && r.body.Err() == nil {
+		shape.FixedTime = new(int64)
+		if len(r.Plan.Intervals) > 0 {
+			*shape.FixedTime = r.Plan.Intervals[0].Start
+		}
+		if g.Having != nil && slices.Contains(g.Having.Reads(nil), vector.TimeColumn) {
+			stamp := &expr.Expr{Value: vector.LongValue(*shape.FixedTime)}
+			g.Computed = append(g.Computed, cursor.Virtual{Name: vector.TimeColumn, Expression: stamp})
+		}
+		if len(g.Dimensions) == 0 {
+			g.Empty = plan.FillEmpty // the one summary row
+		}
+	}
+	r.format.Shape = shape
+}
+
+func sortGroups(g *grouping, columns []*jsonobject.Value, dimensionsFirst bool) {
+	byTime := func(wanted bool) {
+		if wanted && !g.Granularity.IsAll() {
+			g.sortByTime(false)
+		}
+	}
+	byTime(!dimensionsFirst)
+	for _, spec := range columns {
+		if key := readOrderKey(g.body, spec); g.find(spec, key.Column).isDimension {
+			g.sortBy(key)
+		} else {
+			g.sortByMetric(key.Column, key.Descending)
+		}
+	}
+	byTime(dimensionsFirst && len(columns) > 0)
+	g.sortByDimensions()
+	byTime(dimensionsFirst && len(columns) == 0)
+}
+
+func readOrderKey(parent *jsonobject.Object, spec *jsonobject.Value) plan.OrderKey {
+	if spec.Kind() == '"' {
+		name, err := spec.Text()
+		parent.Fail(err)
+		return plan.OrderKey{Column: name, Ordering: ordering.Lexicographic}
+	}
+	o := spec.Object()
+	key := plan.OrderKey{Column: clause.RequiredText(o, "dimension"), Ordering: clause.Ordering(o, "dimensionOrder")}
+	// Druid takes any beginning of either word.
+	if direction := strings.ToLower(o.Text("direction")); !strings.HasPrefix("ascending", direction) {
+		if key.Descending = true; !strings.HasPrefix("descending", direction) {
+			o.Failf("direction", problem.Malformed, "expected ascending or descending, but found %s", jsonobject.Quote(direction))
+		}
+	}
+	parent.Fail(o.Finish())
+	return key
+}
