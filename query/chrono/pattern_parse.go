@@ -133,8 +133,7 @@ func (s *scanner) zoneID() (*time.Location, bool) {
 	})
 	name := s.text[:len(s.text)-len(rest)]
 	s.text = rest
-	// The clone keeps the caller's text off the heap.
-	zone, err := LoadZone(strings.Clone(name))
+	zone, err := LoadZone(name)
 	return zone, name != "" && err == nil
 }
 

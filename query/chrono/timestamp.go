@@ -4,8 +4,10 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/hengedb/henge/query/problem"
+	"github.com/hengedb/henge/segments/vector"
 )
 
 // TimestampParser reads the times of input rows in one of a timestampSpec's
@@ -101,21 +103,14 @@ func (p *TimestampParser) ParseLong(n int64) (int64, error) {
 	return t, nil
 }
 
+// digitBuffers keeps parseDigits from allocating: the text that it reads escapes to the heap.
+var digitBuffers = sync.Pool{New: func() any { return new([20]byte) }}
+
 // parseDigits reads a number such as 20240131 as text.
 func (p *TimestampParser) parseDigits(n int64) (int64, error) {
-	var buffer [20]byte
-	if t, ok := p.scanDigits(string(strconv.AppendInt(buffer[:0], n, 10))); ok && Eternity.Contains(t) {
-		return t, nil
-	}
-	return p.ParseText(strconv.FormatInt(n, 10))
-}
-
-func (p *TimestampParser) scanDigits(s string) (int64, bool) {
-	if p.format == formatPattern {
-		return p.pattern.Parse(s, nil)
-	}
-	n, _ := wholeNumber(s)
-	return n, len(s) > len("146140482")
+	buffer := digitBuffers.Get().(*[20]byte)
+	defer digitBuffers.Put(buffer)
+	return p.ParseText(vector.View(strconv.AppendInt(buffer[:0], n, 10)))
 }
 
 // ParseDouble reads a time that came as a number with a fraction. Only ruby keeps the fraction.

@@ -17,9 +17,10 @@ type compiler struct {
 	slots   map[string]int
 	memos   []*memo
 
-	params       []string // in scope, outermost first
-	scalarSlots  *[]int   // the columns read as scalars since the nearest eachValue
-	depth, terms int
+	params      []string // in scope, outermost first
+	scalarSlots *[]int   // the columns read as scalars since the nearest eachValue
+
+	depth, terms, regexes int
 }
 
 // compiled is a node with what it reads.
@@ -133,6 +134,9 @@ func (c *compiler) compile(e *Expr) compiled {
 		return c.apply(&function{build: buildChain}, e)
 	case e.Kind == Call:
 		f := must(findFunction(e.Name))
+		if c.regexes += int(bit(f.regex)); c.regexes > maxRegexes {
+			fail(problem.Invalid, "more than %d regular expressions", maxRegexes)
+		}
 		return c.apply(must(f, f.checkArity(len(e.Args))), e)
 	}
 	fail(problem.Invalid, "a node of kind %d with %d arguments cannot stand here", e.Kind, len(e.Args))
@@ -170,8 +174,9 @@ func (c *compiler) apply(f *function, e *Expr) compiled {
 	}
 	s := &site{compiler: c, syntax: e, args: make([]node, len(args))}
 	for i, arg := range args {
-		// If the whole call reads one column, the memo goes higher up.
-		if s.args[i] = arg.node; !all.oneColumn() {
+		// If the whole call reads one column, the memo goes higher up. A lambda's
+		// body has one already if it can: it usually depends on its parameters too.
+		if s.args[i] = arg.node; !all.oneColumn() && e.Args[i].Kind != Lambda {
 			s.args[i] = c.remember(arg)
 		}
 	}
@@ -192,7 +197,7 @@ func (c *compiler) lambda(call *Expr) compiled {
 		fail(problem.Invalid, "more than %d lambda parameters at once", maxParams)
 	}
 	body := c.compile(e.Args[0])
-	c.params = c.params[:outer]
+	body.node, c.params = c.remember(body), c.params[:outer]
 	if body.param >= outer {
 		body.param = noParam
 	}

@@ -28,6 +28,8 @@ func addressOf(scalar vector.Value) netip.Addr {
 }
 
 // matchSubnet gives 0, not null, for what is no address.
+//
+//go:noinline
 func matchSubnet(bits int, example string) builder {
 	return func(s *site) node {
 		name := s.syntax.Name

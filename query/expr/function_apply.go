@@ -84,6 +84,8 @@ func filtered(w *workspace, c combinations, results *value) *value {
 
 // quantified makes any or all, which one true or one false element decides. Both
 // are false for a null array.
+//
+//go:noinline
 func quantified(decisive bool) func(*workspace, combinations, *value) *value {
 	return func(w *workspace, c combinations, results *value) *value {
 		truth, out := w.truth(results), w.scalars(vector.Long, len(c.spans))

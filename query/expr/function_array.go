@@ -57,6 +57,8 @@ func arrayLength(w *workspace, n int, args []*value) *value {
 }
 
 // arrayElement indexes arrays whose first element has the given number.
+//
+//go:noinline
 func arrayElement(first int64) kernel {
 	return func(w *workspace, _ int, args []*value) *value {
 		return w.elementAt(w.asArrays(args[0]), func(i int) int64 { return args[1].longs[i] - first })

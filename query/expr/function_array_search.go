@@ -27,6 +27,7 @@ func (w *workspace) sought(v *value, kind vector.Type) (cast *value, lost []bool
 	return cast, lost
 }
 
+//go:noinline
 func arrayIndexOf(first int) kernel {
 	return func(w *workspace, n int, args []*value) *value {
 		kind := kindFor(args[0], args[1])

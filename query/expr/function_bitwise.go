@@ -18,6 +18,7 @@ var bitwiseFunctions = []function{
 	{name: "bitwiseConvertLongBitsToDouble", least: 1, most: 1, build: strict(doubleOfBits)},
 }
 
+//go:noinline
 func bitwise(name string, compute func(x, y int64) int64) function {
 	return function{name: name, least: 2, most: 2, build: strict(func(w *workspace, n int, args []*value) *value {
 		if !operandKind(args[0].kind, args[1].kind).Numeric() {

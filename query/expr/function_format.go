@@ -45,6 +45,7 @@ func buildFormat(s *site) node {
 	}, asString, asItIs)
 }
 
+//go:noinline
 func humanReadable(binary bool, suffix string) kernel {
 	return func(w *workspace, n int, args []*value) *value {
 		out := w.result(vector.String, n, args[0])

@@ -50,6 +50,8 @@ func buildCast(s *site) node {
 }
 
 // classify makes a test that has a fixed answer for null, for false and for true.
+//
+//go:noinline
 func classify(ifNull, ifFalse, ifTrue int64) kernel {
 	return func(w *workspace, n int, args []*value) *value {
 		answers := [...]int64{ifFalse, ifTrue, ifNull}
@@ -62,6 +64,8 @@ func classify(ifNull, ifFalse, ifTrue int64) kernel {
 }
 
 // distinct makes a comparison in which null equals null.
+//
+//go:noinline
 func distinct(wanted bool) kernel {
 	return func(w *workspace, n int, args []*value) *value {
 		a, b := args[0], args[1]
@@ -74,6 +78,8 @@ func distinct(wanted bool) kernel {
 }
 
 // extreme makes greatest or least, which pass over nulls.
+//
+//go:noinline
 func extreme(direction int) kernel {
 	return func(w *workspace, n int, args []*value) *value {
 		kind := vector.Long

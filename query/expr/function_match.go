@@ -13,15 +13,17 @@ import (
 
 var matchFunctions = []function{
 	{name: "like", least: 2, most: 3, build: matcher(compileLike, 1, 2)},
-	{name: "regexp_like", least: 2, most: 2, build: matcher(compileRegexpLike, 1)},
+	{name: "regexp_like", least: 2, most: 2, regex: true, build: matcher(compileRegexpLike, 1)},
 	{name: "contains_string", least: 2, most: 2, build: strict(containsText, asString)},
 	{name: "icontains_string", least: 2, most: 2, build: strict(containsFoldedText, asString)},
-	{name: "regexp_extract", least: 2, most: 3, build: buildExtract},
-	{name: "regexp_replace", least: 3, most: 3, build: buildRegexpReplace},
-	{name: "string_to_array", least: 2, most: 2, build: buildSplit},
+	{name: "regexp_extract", least: 2, most: 3, regex: true, build: buildExtract},
+	{name: "regexp_replace", least: 3, most: 3, regex: true, build: buildRegexpReplace},
+	{name: "string_to_array", least: 2, most: 2, regex: true, build: buildSplit},
 }
 
 // matcher builds a test of a text against a pattern that the given arguments describe.
+//
+//go:noinline
 func matcher(compile func(args []vector.Value) func(string) bool, args ...int) builder {
 	return func(s *site) node {
 		match := newSetting(s, compile, args...)

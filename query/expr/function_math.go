@@ -48,6 +48,7 @@ func (w *workspace) numbers(args []*value) (a, b *value) {
 	return w.cast(args[0], kind), w.cast(args[1], kind)
 }
 
+//go:noinline
 func unary(name string, compute func(x float64) float64) function {
 	return function{name: name, least: 1, most: 1, build: strict(func(w *workspace, n int, args []*value) *value {
 		v, out := w.cast(w.number(args[0]), vector.Double), w.scalars(vector.Double, n)
@@ -58,6 +59,7 @@ func unary(name string, compute func(x float64) float64) function {
 	})}
 }
 
+//go:noinline
 func binary(name string, compute func(x, y float64) float64) function {
 	return function{name: name, least: 2, most: 2, build: strict(func(w *workspace, n int, args []*value) *value {
 		a, b := w.numbers(args)

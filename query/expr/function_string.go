@@ -44,6 +44,8 @@ func concat(w *workspace, n int, args []*value) *value {
 
 // changeCase changes the letters from first on. Beyond ASCII it follows Unicode's
 // full rules, as Java does, so that ß becomes SS.
+//
+//go:noinline
 func changeCase(first byte, newCaser func(language.Tag, ...cases.Option) cases.Caser) builder {
 	return func(s *site) node {
 		caser := newCaser(language.Und)
@@ -67,6 +69,8 @@ func changeCase(first byte, newCaser func(language.Tag, ...cases.Option) cases.C
 }
 
 // trim cuts off spaces, or the characters of a second argument: none, if that is null.
+//
+//go:noinline
 func trim(cut func(s, characters string) string) kernel {
 	return func(w *workspace, n int, args []*value) *value {
 		out := w.result(vector.String, n, args[0])

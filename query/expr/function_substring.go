@@ -79,6 +79,7 @@ func substring(w *workspace, n int, args []*value) *value {
 	return out
 }
 
+//go:noinline
 func textEnd(left bool) kernel {
 	return func(w *workspace, n int, args []*value) *value {
 		out := w.result(vector.String, n, args...)
@@ -97,6 +98,8 @@ func textEnd(left bool) kernel {
 }
 
 // pad fills or cuts a text to a length. In Druid, a length of 0 gives null.
+//
+//go:noinline
 func pad(left bool) kernel {
 	return func(w *workspace, n int, args []*value) *value {
 		out := w.result(vector.String, n, args...)

@@ -49,6 +49,8 @@ func scanTime(text string, pattern *chrono.Pattern, zone *time.Location) (int64,
 }
 
 // readTime builds a parser that counts in a unit of so many milliseconds, and fails on bad text.
+//
+//go:noinline
 func readTime(unit int64) builder {
 	return func(s *site) node {
 		patterns, name := newSetting(s, patternOf, 1), s.syntax.Name
@@ -113,6 +115,7 @@ func bucketsOf(args []vector.Value) *bucketCache {
 	return &bucketCache{bucketer: must(g.Bucketer())}
 }
 
+//go:noinline
 func roundTime(up bool) builder {
 	return func(s *site) node {
 		buckets := newSetting(s, bucketsOf, 1, 2, 3)

@@ -15,6 +15,10 @@ const (
 	// maxParams bounds the lambda parameters in scope, which are searched for each name.
 	maxParams = 64
 
+	// maxRegexes bounds the calls that compile a regular expression, each of which
+	// can take thousands of times the memory of its text.
+	maxRegexes = 1000
+
 	// maxBlockRows is the most rows that are evaluated at once; more would leave the cache.
 	maxBlockRows = 4096
 

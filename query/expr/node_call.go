@@ -18,6 +18,9 @@ type site struct {
 type builder func(s *site) node
 
 // kernel computes a function for n rows from the values of all its arguments.
+//
+// A function that returns one is marked go:noinline. Inlined into the registry,
+// its closure would have nothing inlined into it, and would make calls for each row.
 type kernel func(w *workspace, n int, args []*value) *value
 
 // The types that a kernel asks for its arguments in.

@@ -24,12 +24,31 @@ func CompileRegex(java string) (*regexp.Regexp, error) {
 		return nil, problem.New(problem.Unsupported,
 			"the regular expression %.*q uses %s, which is not supported", maxQuoted, java, t.lacking)
 	}
-	re, err := regexp.Compile(t.out.String())
+	tree, err := syntax.Parse(t.out.String(), syntax.Perl)
 	if cause, ok := errors.AsType[*syntax.Error](err); ok {
 		// The rest of the error would quote the translation.
 		return nil, problem.New(problem.Invalid, "invalid regular expression %.*q: %s", maxQuoted, java, cause.Code)
 	}
-	return re, err
+	if steps(tree) > t.out.Len()+maxRepeatedSteps {
+		return nil, problem.New(problem.Invalid,
+			"the counted repeats of the regular expression %.*q come to more than %d steps", maxQuoted, java, maxRepeatedSteps)
+	}
+	return regexp.Compile(t.out.String())
+}
+
+// steps estimates the length of the program that a tree compiles to.
+func steps(tree *syntax.Regexp) int {
+	n := 0
+	for _, part := range tree.Sub {
+		n += steps(part)
+	}
+	switch tree.Op {
+	case syntax.OpLiteral:
+		return len(tree.Rune)
+	case syntax.OpRepeat:
+		return n * max(tree.Min, tree.Max, 1)
+	}
+	return max(n, 1)
 }
 
 // translator rewrites Java's syntax as Go's. It passes malformed text on, for Go to refuse.
