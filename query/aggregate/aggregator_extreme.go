@@ -54,15 +54,17 @@ func (a *extreme[T]) Merge(groups []uint32, state []*vector.Vector) {
 	// A new extreme is rare, so a predicted branch beats storing every time.
 	if a.greatest {
 		for i, group := range groups {
-			if !(values[i] < best[group]) && (len(nulls) == 0 || !nulls[i]) {
-				best[group] = max(best[group], values[i])
+			if values[i] < best[group] || len(nulls) > 0 && nulls[i] {
+				continue
 			}
+			best[group] = max(best[group], values[i])
 		}
 	} else {
 		for i, group := range groups {
-			if !(values[i] > best[group]) && (len(nulls) == 0 || !nulls[i]) {
-				best[group] = min(best[group], values[i])
+			if values[i] > best[group] || len(nulls) > 0 && nulls[i] {
+				continue
 			}
+			best[group] = min(best[group], values[i])
 		}
 	}
 	a.note(groups, nulls)

@@ -137,7 +137,7 @@ func (f *scanFinder) find(ctx context.Context, e *Engine, w *walker, p *scanPart
 		for i := range w.cursor.Len() {
 			rows = append(rows, uint32(w.cursor.Row(i)))
 		}
-		return nil
+		return ctx.Err()
 	}
 	p.exhausted = true
 	for _, step := range steps {
