@@ -105,12 +105,13 @@ func (r *Raft) start(cfg Config) (err error) {
 		return err
 	}
 	r.streams = r.network.Streams("raft")
-	transport := newTransport(r, settings.Logger)
-	entries, err := raft.NewLogCache(cachedEntries, r.store)
-	if err == nil {
-		r.raft, err = raft.NewRaft(settings, fsm{r.Machine}, entries, r.store, snapshots, transport)
-	}
+	cache, err := raft.NewLogCache(cachedEntries, r.store)
 	if err != nil {
+		return errors.Join(err, r.store.Close())
+	}
+	entries := watchLog(cache)
+	transport := newTransport(r, r.streams, entries, settings.Logger)
+	if r.raft, err = raft.NewRaft(settings, fsm{r.Machine}, entries, r.store, snapshots, transport); err != nil {
 		return errors.Join(r.fault(), err, transport.Close(), r.store.Close())
 	}
 	close(transport.started)

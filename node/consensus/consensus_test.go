@@ -92,9 +92,7 @@ func TestOutageCountsAsOneFailure(t *testing.T) {
 	all := startReplicas(t, 1, 1)
 	leader, follower := all[0], all[1]
 	follower.stop()
-	logger := newRaftLogger(leader.log)
-	sender := transport{r: leader.Raft, started: make(chan struct{}), NetworkTransport: raft.NewNetworkTransportWithLogger(
-		streamLayer{leader.network.Streams("unanswered")}, 1, rpcTimeout, logger)}
+	sender := newTransport(leader.Raft, leader.network.Streams("unanswered"), watchLog(leader.store), newRaftLogger(leader.log))
 	close(sender.started)
 	defer sender.Close()
 	failed := make(chan error, 1)

@@ -8,8 +8,12 @@ const (
 	electionTimeout = 500 * time.Millisecond
 
 	// commitTimeout is how soon followers hear of a commit when no entry follows
-	// it. A read on a follower waits for that.
-	commitTimeout = 5 * time.Millisecond
+	// it. A read on a follower waits for that. It is the least that Raft allows.
+	commitTimeout = time.Millisecond
+
+	// idleHold is how often an idle leader repeats its commit index, which a
+	// follower that has restarted needs.
+	idleHold = 100 * time.Millisecond
 
 	// Patience is how long a node does without a leader before it refuses writes
 	// and calls its reads stale. It outlasts any ordinary election.

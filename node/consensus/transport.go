@@ -27,25 +27,37 @@ func (s streamLayer) Dial(address raft.ServerAddress, _ time.Duration) (net.Conn
 type transport struct {
 	*raft.NetworkTransport
 	r       *Raft
+	idle    *idler
 	started chan struct{} // closed once r.raft is set
 }
 
 var _ raft.WithPreVote = transport{}
 
-func newTransport(r *Raft, logger hclog.Logger) transport {
-	return transport{r: r, started: make(chan struct{}), NetworkTransport: raft.NewNetworkTransportWithConfig(&raft.NetworkTransportConfig{
-		Stream:                  streamLayer{r.streams},
+func newTransport(r *Raft, streams *peer.Streams, entries *watchedLog, logger hclog.Logger) transport {
+	t := transport{r: r, idle: &idler{r: r, entries: entries, hold: idleHold}, started: make(chan struct{})}
+	t.NetworkTransport = raft.NewNetworkTransportWithConfig(&raft.NetworkTransportConfig{
+		Stream:                  streamLayer{streams},
 		Logger:                  logger,
 		MaxPool:                 2, // entries and heartbeats
 		MaxRPCsInFlight:         1, // a pipeline would bypass AppendEntries
 		Timeout:                 rpcTimeout,
 		MsgpackUseNewTimeFormat: true,
-	})}
+	})
+	return t
 }
 
 func (t transport) AppendEntries(id raft.ServerID, address raft.ServerAddress, request *raft.AppendEntriesRequest, response *raft.AppendEntriesResponse) error {
+	if heartbeat := request.PrevLogEntry == 0 && len(request.Entries) == 0; heartbeat {
+		return t.NetworkTransport.AppendEntries(id, address, request, response)
+	}
+	<-t.started
+	if t.idle.superseded(id, request) {
+		*response = raft.AppendEntriesResponse{Term: request.Term, LastLog: request.PrevLogEntry, Success: true}
+		return nil
+	}
 	err := t.NetworkTransport.AppendEntries(id, address, request, response)
-	if heartbeat := request.PrevLogEntry == 0 && len(request.Entries) == 0; err != nil && !heartbeat {
+	t.idle.note(id, request, err == nil && response.Success)
+	if err != nil {
 		t.awaitReturn(string(id), request.Term)
 	}
 	return err
