@@ -1,0 +1,25 @@
+package api
+
+import "time"
+
+const (
+	// maxQueryBytes leaves room for an "in" filter with a few hundred thousand values.
+	maxQueryBytes = 16 << 20
+
+	// maxSchemaBytes fits thousands of columns. A schema is kept in every node's memory.
+	maxSchemaBytes = 1 << 20
+
+	// bodyTimeout frees the memory that a client has reserved and is not filling. The largest
+	// body fits at 5 Mbit/s.
+	bodyTimeout = 2 * time.Minute
+
+	// heldBytes is how much of a result is held back before the status is sent. Most results
+	// fit, and a failure within them still gets a proper error.
+	heldBytes = 256 << 10
+
+	// writeTimeout frees a query whose client has stopped reading.
+	writeTimeout = 5 * time.Minute
+
+	// maxQueryIDBytes keeps an echoed id within what proxies allow a header.
+	maxQueryIDBytes = 1024
+)

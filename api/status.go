@@ -1,0 +1,82 @@
+package api
+
+import (
+	"net/http"
+	"runtime"
+	"runtime/debug"
+
+	"github.com/hengedb/henge/api/reply"
+	"github.com/hengedb/henge/query/problem"
+)
+
+// druidVersion is the release whose behaviour Henge follows. Clients choose their dialect by it.
+const druidVersion = "39.0.0"
+
+type statusBody struct {
+	Version      string     `json:"version"`
+	HengeVersion string     `json:"hengeVersion"`
+	Modules      []struct{} `json:"modules"`
+	Memory       memoryBody `json:"memory"`
+}
+
+// memoryBody puts Go's heap in the terms of Java's.
+type memoryBody struct {
+	MaxMemory    uint64 `json:"maxMemory"`
+	TotalMemory  uint64 `json:"totalMemory"`
+	FreeMemory   uint64 `json:"freeMemory"`
+	UsedMemory   uint64 `json:"usedMemory"`
+	DirectMemory uint64 `json:"directMemory"`
+}
+
+func (s server) status(w http.ResponseWriter, r *http.Request) error {
+	var heap runtime.MemStats
+	runtime.ReadMemStats(&heap)
+	body := statusBody{
+		Version: druidVersion,
+		Memory:  memoryBody{MaxMemory: heap.Sys, TotalMemory: heap.HeapSys, FreeMemory: heap.HeapSys - heap.HeapAlloc, UsedMemory: heap.HeapAlloc},
+	}
+	if build, found := debug.ReadBuildInfo(); found {
+		body.HengeVersion = build.Main.Version
+	}
+	reply.JSON(w, r, http.StatusOK, body)
+	return nil
+}
+
+func (s server) health(w http.ResponseWriter, r *http.Request) error {
+	reply.JSON(w, r, http.StatusOK, true)
+	return nil
+}
+
+func (s server) ready(w http.ResponseWriter, r *http.Request) error {
+	if !s.node.Cluster().Ready() {
+		return problem.New(problem.Unavailable, "this node has not caught up with a leader; see /v1/cluster")
+	}
+	reply.JSON(w, r, http.StatusOK, true)
+	return nil
+}
+
+type clusterBody struct {
+	Node            string     `json:"node"`
+	Leader          string     `json:"leader"`
+	Nodes           []nodeBody `json:"nodes"`
+	Segments        int        `json:"segments"`
+	UnderReplicated int        `json:"underReplicated"`
+	Warnings        []string   `json:"warnings"`
+}
+
+type nodeBody struct {
+	ID      string `json:"id"`
+	Address string `json:"address"`
+	Alive   bool   `json:"alive"`
+	Voter   bool   `json:"voter"`
+}
+
+func (s server) overview(w http.ResponseWriter, r *http.Request) error {
+	o := s.node.Overview()
+	body := clusterBody{Node: s.node.Cluster().ID(), Leader: o.Leader, Segments: o.Segments, UnderReplicated: o.UnderReplicated, Warnings: o.Warnings}
+	for _, n := range o.Nodes {
+		body.Nodes = append(body.Nodes, nodeBody{ID: n.ID, Address: n.Address, Alive: n.Alive, Voter: n.Voter})
+	}
+	reply.JSON(w, r, http.StatusOK, body)
+	return nil
+}

@@ -1,0 +1,131 @@
+package broker
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+
+	"github.com/hengedb/henge/node/peer"
+	"github.com/hengedb/henge/query/exec"
+	"github.com/hengedb/henge/query/problem"
+	"github.com/hengedb/henge/segments/store"
+)
+
+// queryPath carries the version of this exchange. Numbers are little-endian.
+//
+//	request:  count u32 | a file id for each segment | exec.Request
+//	response: exec.Partial, unless count is 0 | a u64 number for each segment covered | count u32
+//
+// The list comes last, so that an answer that is cut short covers nothing.
+const queryPath = "/peer/v1/query"
+
+func (b *Broker) call(ctx context.Context, node string, r *exec.Request, files []store.FileID) (*exec.Partial, []uint64, error) {
+	head := binary.LittleEndian.AppendUint32(nil, uint32(len(files)))
+	for _, file := range files {
+		head = append(head, file[:]...)
+	}
+	request := bytes.NewBuffer(head)
+	if err := r.Encode(request); err != nil {
+		return nil, nil, err
+	}
+	response, err := b.cluster.Call(ctx, node, http.MethodPost, queryPath, request)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	if err != nil {
+		return nil, nil, problem.New(problem.Unavailable, "the answer of node %s was cut short: %w", node, err)
+	}
+	encoded, covered, err := cutTrailer(body, r.Segments)
+	var partial *exec.Partial
+	if err == nil && len(covered) > 0 {
+		partial, err = exec.DecodePartial(bytes.NewReader(encoded))
+	}
+	if err != nil {
+		return nil, nil, problem.New(problem.Unavailable, "the answer of node %s cannot be read: %w", node, err)
+	}
+	return partial, covered, nil
+}
+
+func appendTrailer(dst []byte, covered []uint64) []byte {
+	for _, number := range covered {
+		dst = binary.LittleEndian.AppendUint64(dst, number)
+	}
+	return binary.LittleEndian.AppendUint32(dst, uint32(len(covered)))
+}
+
+var errTrailer = errors.New("it does not end in a list of the segments that were asked for")
+
+// cutTrailer accepts only a list of some of the asked segments, in their order.
+func cutTrailer(body []byte, asked []exec.Segment) (partial []byte, covered []uint64, err error) {
+	end := len(body) - 4
+	if end < 0 {
+		return nil, nil, errTrailer
+	}
+	count := int64(binary.LittleEndian.Uint32(body[end:]))
+	if count > int64(end/8) {
+		return nil, nil, errTrailer
+	}
+	start := end - 8*int(count)
+	list := body[start:end]
+	for _, segment := range asked {
+		if len(list) > 0 && binary.LittleEndian.Uint64(list) == segment.Number {
+			covered, list = append(covered, segment.Number), list[8:]
+		}
+	}
+	if len(list) > 0 {
+		return nil, nil, errTrailer
+	}
+	return body[:start], covered, nil
+}
+
+func (b *Broker) serveQuery(w http.ResponseWriter, r *http.Request) {
+	request, files, err := readRequest(bufio.NewReader(r.Body))
+	if err != nil {
+		peer.WriteError(w, fmt.Errorf("reading a query from another node: %w", err))
+		return
+	}
+	partial, covered, err := b.run(r.Context(), request, files)
+	if err != nil {
+		peer.WriteError(w, err)
+		return
+	}
+	if partial != nil {
+		if err := partial.Encode(w); err != nil {
+			panic(http.ErrAbortHandler)
+		}
+	}
+	_, _ = w.Write(appendTrailer(nil, covered)) // It fails only if the caller has gone.
+}
+
+func readRequest(r *bufio.Reader) (*exec.Request, []store.FileID, error) {
+	var count uint32
+	if err := binary.Read(r, binary.LittleEndian, &count); err != nil {
+		return nil, nil, err
+	}
+	if count > maxRequestSegments {
+		return nil, nil, fmt.Errorf("it lists %d files", count)
+	}
+	files := make([]store.FileID, count)
+	for i := range files {
+		if _, err := io.ReadFull(r, files[i][:]); err != nil {
+			return nil, nil, err
+		}
+	}
+	request, err := exec.DecodeRequest(r)
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(request.Segments) != len(files) {
+		return nil, nil, fmt.Errorf("it lists %d files for %d segments", len(files), len(request.Segments))
+	}
+	// Only once the body has been read to its end does the server notice the caller hanging up.
+	_, err = io.Copy(io.Discard, r)
+	return request, files, err
+}

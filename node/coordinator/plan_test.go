@@ -1,0 +1,137 @@
+package coordinator
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/RoaringBitmap/roaring/v2/roaring64"
+
+	"github.com/hengedb/henge/node/cluster"
+	"github.com/hengedb/henge/raftfsm"
+	"github.com/hengedb/henge/raftfsm/fsmtest"
+)
+
+const deadAfter = 5 * time.Minute
+
+// view shows every member alive, with unknown holdings, but for the changes.
+func view(l *fsmtest.Log, after time.Duration, changes ...cluster.NodeStatus) View {
+	v := View{State: l.State, Now: l.Now.Add(after), DeadAfter: deadAfter}
+	for _, member := range l.Members() {
+		status := cluster.NodeStatus{ID: member.ID, Alive: true}
+		for _, change := range changes {
+			if change.ID == member.ID {
+				status = change
+			}
+		}
+		v.Nodes = append(v.Nodes, status)
+	}
+	return v
+}
+
+func silent(id string, d time.Duration) cluster.NodeStatus {
+	return cluster.NodeStatus{ID: id, SilentFor: d}
+}
+
+func emptied(id string) cluster.NodeStatus {
+	return cluster.NodeStatus{ID: id, Alive: true, Holdings: roaring64.New()}
+}
+
+func want(t *testing.T, v View, expected string) {
+	t.Helper()
+	actions := Plan(v)
+	var lines []string
+	for _, c := range actions.Copies {
+		lines = append(lines, fmt.Sprintf("copy %d from %v to %s", c.Segment.Number, c.From, c.To))
+	}
+	for _, d := range actions.Drops {
+		lines = append(lines, fmt.Sprintf("drop %d from %s keeping %v", d.Segment.Number, d.Node, d.Keep))
+	}
+	for _, c := range actions.Commands {
+		switch {
+		case c.FailTask != nil:
+			lines = append(lines, "fail "+c.FailTask.TaskRef.ID)
+		case c.ClaimSegments != nil:
+			lines = append(lines, fmt.Sprintf("claim %v for %s", c.ClaimSegments.Segments, c.ClaimSegments.Node))
+		case c.ReleaseClaim != nil:
+			lines = append(lines, "release")
+		default:
+			lines = append(lines, fmt.Sprint("horizon ", c.AdvanceHorizon.To))
+		}
+	}
+	if got := strings.Join(lines, "; "); got != expected {
+		t.Errorf("planned %q, want %q", got, expected)
+	}
+}
+
+func TestDataWrittenBeforePeersJoinedIsCopiedAndSpread(t *testing.T) {
+	l := fsmtest.New(t, "a")
+	l.Push(l.Staged(10, "a"), l.Staged(10, "a"))
+	want(t, view(l, 0), "")
+	l.Join("b")
+	l.Join("c")
+	want(t, view(l, 0), "copy 1 from [a] to b; copy 2 from [a] to c")
+	v := view(l, 0)
+	v.Resting = map[uint64]time.Time{1: l.Now}
+	want(t, v, "copy 2 from [a] to b")
+}
+
+func TestLostCopiesAreMadeAgain(t *testing.T) {
+	l := fsmtest.New(t, "a", "b", "c")
+	l.Push(l.Staged(10, "a", "b"))
+	want(t, view(l, time.Minute, silent("a", deadAfter)), "")
+	want(t, view(l, time.Minute, silent("a", deadAfter+1)), "copy 1 from [b] to c")
+	want(t, view(l, time.Minute, silent("a", deadAfter+1), silent("b", 1)), "")
+	want(t, view(l, time.Minute, silent("a", deadAfter+1), silent("c", 1)), "")
+
+	want(t, view(l, time.Second, emptied("a")), "")
+	want(t, view(l, time.Minute, emptied("a")), "copy 1 from [b] to a")
+
+	l.Do(raftfsm.Command{Retire: &raftfsm.Retire{ID: "b"}})
+	want(t, view(l, 0), "copy 1 from [a] to c")
+}
+
+func TestASurplusIsDroppedOnlyWhileTheRestServe(t *testing.T) {
+	l := fsmtest.New(t, "a", "b", "c")
+	l.Push(l.Staged(10, "a", "b", "c"), l.Staged(10, "a", "b"), l.Staged(10, "a", "c"))
+	want(t, view(l, time.Minute), "drop 1 from a keeping [b c]")
+	want(t, view(l, time.Minute, silent("b", time.Second)), "")
+	want(t, view(l, time.Minute, emptied("c")), "copy 1 from [a b] to c; copy 3 from [a] to c")
+}
+
+func TestTheTaskOfASilentNodeFails(t *testing.T) {
+	l := fsmtest.New(t, "a", "b", "c")
+	l.StartReplace("load", "b")
+	want(t, view(l, 0, silent("b", taskSilence)), "")
+	want(t, view(l, 0, silent("b", taskSilence+1)), "fail load")
+}
+
+func TestAQuietChunkIsCompactedWhereMostOfItIs(t *testing.T) {
+	l := fsmtest.New(t, "a", "b", "c")
+	l.Push(l.Staged(10, "a", "b"), l.Staged(20, "c", "b"))
+	want(t, view(l, time.Minute), "")
+	want(t, view(l, time.Hour), "claim [1 2] for b")
+	l.Now = l.Now.Add(time.Hour)
+	l.Do(Plan(view(l, 0)).Commands[0])
+	want(t, view(l, 0), "")
+	want(t, view(l, 0, silent("b", time.Minute)), "release")
+	want(t, view(l, maxClaimAge+1), "release")
+}
+
+func TestTheHorizonFollowsMinutesBehind(t *testing.T) {
+	var h history
+	l := fsmtest.New(t, "a")
+	var moves []uint64
+	for second := range uint64(365) {
+		if settled := h.note(l.Now.Add(time.Duration(second)*time.Second), 1000+second); settled != 0 {
+			moves = append(moves, second, settled)
+		}
+	}
+	if got := fmt.Sprint(moves); got != "[300 1000 330 1030 360 1060]" {
+		t.Errorf("the seconds and indexes were %s", got)
+	}
+	v := view(l, 0)
+	v.Settled = 1
+	want(t, v, "horizon 1")
+}

@@ -1,0 +1,134 @@
+// Package node is one running node. It wires the data plane onto a cluster member:
+//
+//	push, tasks, merger --> publish --> replica --> store
+//	coordinator ----------------------> replica
+//	broker, sweeper ------------------------------> store
+//
+// Every node has all of these; none has a role.
+package node
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"path/filepath"
+	"sync"
+
+	"github.com/hengedb/henge/node/broker"
+	"github.com/hengedb/henge/node/cluster"
+	"github.com/hengedb/henge/node/coordinator"
+	"github.com/hengedb/henge/node/merger"
+	"github.com/hengedb/henge/node/publish"
+	"github.com/hengedb/henge/node/push"
+	"github.com/hengedb/henge/node/replica"
+	"github.com/hengedb/henge/node/sweeper"
+	"github.com/hengedb/henge/node/tasks"
+	"github.com/hengedb/henge/query/exec"
+	"github.com/hengedb/henge/segments/store"
+)
+
+// Config is the serve command's flags.
+type Config struct {
+	Cluster cluster.Config
+	// IngestRoot is the directory that a task's local files must be in.
+	IngestRoot string
+}
+
+// member is what the data plane uses of a cluster.Cluster.
+type member interface {
+	broker.Cluster
+	coordinator.Cluster
+	merger.Cluster
+	publish.Cluster
+	push.Cluster
+	replica.Cluster
+	sweeper.Cluster
+	tasks.Cluster
+}
+
+// Node is one running node.
+type Node struct {
+	cluster     *cluster.Cluster
+	log         *slog.Logger
+	store       *store.Store
+	broker      *broker.Broker
+	pushes      *push.Service
+	tasks       *tasks.Runner
+	merger      *merger.Merger
+	coordinator *coordinator.Coordinator
+
+	ctx        context.Context
+	stop       context.CancelFunc
+	background sync.WaitGroup
+}
+
+// Open opens the data directory and binds the port. Nothing is answered until Start.
+func Open(cfg Config) (*Node, error) {
+	return open(cfg, func(c *cluster.Cluster) member { return c })
+}
+
+// open lets a test come between the data plane and the cluster.
+func open(cfg Config, connect func(*cluster.Cluster) member) (*Node, error) {
+	c, err := cluster.Open(cfg.Cluster)
+	if err != nil {
+		return nil, err
+	}
+	n := &Node{cluster: c, log: cfg.Cluster.Log}
+	if n.log == nil {
+		n.log = slog.New(slog.DiscardHandler)
+	}
+	if err := n.assemble(cfg, connect(c)); err != nil {
+		return nil, errors.Join(err, c.Close(context.Background()))
+	}
+	n.ctx, n.stop = context.WithCancel(context.Background())
+	return n, nil
+}
+
+func (n *Node) assemble(cfg Config, c member) (err error) {
+	dir := cfg.Cluster.DataDir
+	if n.store, err = store.Open(store.Disk{}, filepath.Join(dir, "segments"), n.log); err != nil {
+		return err
+	}
+	health := replica.NewHealth(c.Nodes)
+	replicas := replica.New(c, n.store, health)
+	publisher := publish.New(c, n.store, replicas)
+	n.broker = broker.New(c, n.store, health, exec.NewEngine(exec.Config{}))
+	n.merger = merger.New(c, n.store, replicas, publisher, n.log)
+	n.coordinator = coordinator.New(c, replicas, n.cluster.DeadAfter(), n.log)
+	n.pushes = push.New(c, publisher, n.merger.Lagging)
+	n.tasks, err = tasks.New(c, publisher, tasks.Config{IngestRoot: cfg.IngestRoot, ScratchDir: filepath.Join(dir, "scratch"), Log: n.log})
+	return err
+}
+
+// Start serves the port, and founds, joins or rejoins a cluster in the background.
+func (n *Node) Start(public http.Handler) {
+	n.cluster.Start(public)
+	n.background.Go(func() { n.merger.Run(n.ctx) })
+	n.background.Go(func() { n.coordinator.Run(n.ctx) })
+	n.background.Go(func() { sweeper.Run(n.ctx, n.cluster, n.store, n.log) })
+}
+
+// Close fails this node's tasks, lets running requests finish, and stops.
+func (n *Node) Close(ctx context.Context) error {
+	n.stop()
+	n.tasks.Close()
+	// The directory stays locked until nothing in the background can write to it.
+	n.background.Wait()
+	err := n.cluster.Close(ctx)
+	n.pushes.Close()
+	n.store.UnloadExcept(nil)
+	return err
+}
+
+// Cluster is the node's membership, and the metadata.
+func (n *Node) Cluster() *cluster.Cluster { return n.cluster }
+
+// Broker answers queries.
+func (n *Node) Broker() *broker.Broker { return n.broker }
+
+// Pushes takes pushed rows and their schemas.
+func (n *Node) Pushes() *push.Service { return n.pushes }
+
+// Tasks takes batch tasks.
+func (n *Node) Tasks() *tasks.Runner { return n.tasks }

@@ -1,0 +1,182 @@
+package publish
+
+import (
+	"context"
+	"io"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/hengedb/henge/query/chrono"
+	"github.com/hengedb/henge/query/problem"
+	"github.com/hengedb/henge/raftfsm"
+	"github.com/hengedb/henge/segments"
+	"github.com/hengedb/henge/segments/store"
+)
+
+// Batch is the segments of one publish. It belongs to one goroutine at a time. The files of
+// a batch that is never committed are left to the sweeper.
+type Batch struct {
+	publisher  *Publisher
+	dataSource string
+	patience   time.Duration
+	segments   []*raftfsm.Staged
+
+	// ctx also ends, with the cause, when a file cannot be staged.
+	ctx     context.Context
+	fail    context.CancelCauseFunc
+	slots   chan struct{}
+	staging sync.WaitGroup
+}
+
+// NewBatch starts a batch, which the caller closes. It waits for a peer or a leader for as
+// long as patience. Once a publish may have been proposed, only ctx ends the wait for its
+// outcome, so ctx should outlive the client that asked for the write.
+func (p *Publisher) NewBatch(ctx context.Context, dataSource string, patience time.Duration) *Batch {
+	b := &Batch{publisher: p, dataSource: dataSource, patience: patience, slots: make(chan struct{}, maxStaging)}
+	b.ctx, b.fail = context.WithCancelCause(ctx)
+	return b
+}
+
+// Close stops whatever staging is left.
+func (b *Batch) Close() {
+	b.fail(nil)
+	b.staging.Wait()
+}
+
+// Add writes one segment and starts to stage it, unless it has no rows. It is an ingest.Sink.
+func (b *Batch) Add(chunk chrono.Interval, write func(io.Writer) (segments.Info, error)) error {
+	if err := context.Cause(b.ctx); err != nil {
+		return err
+	}
+	staged := &raftfsm.Staged{File: store.NewFileID(), Chunk: chunk}
+	draft, err := b.publisher.store.Write(func(w io.Writer) (err error) {
+		staged.Info, err = write(cancellableWriter{b.ctx, w})
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if staged.Info.Rows == 0 {
+		draft.Close()
+		return nil
+	}
+	staged.Stamp = b.publisher.cluster.State().Index()
+	b.segments = append(b.segments, staged)
+	b.inBackground(func() error {
+		defer draft.Close()
+		saved := make(chan error, 1)
+		go func() { saved <- draft.Commit(staged.File, staged.Stamp) }()
+		err := b.copyToPeer(staged, draft.Contents())
+		if saveErr := <-saved; saveErr != nil {
+			return saveErr
+		}
+		return err
+	})
+	return nil
+}
+
+// cancellableWriter stops a large merge at its next column when the node is stopping.
+type cancellableWriter struct {
+	ctx context.Context
+	io.Writer
+}
+
+func (w cancellableWriter) Write(p []byte) (int, error) {
+	if err := context.Cause(w.ctx); err != nil {
+		return 0, err
+	}
+	return w.Writer.Write(p)
+}
+
+func (b *Batch) inBackground(stage func() error) {
+	b.slots <- struct{}{}
+	b.staging.Go(func() {
+		defer func() { <-b.slots }()
+		if err := stage(); err != nil {
+			b.fail(err)
+		}
+	})
+}
+
+func (b *Batch) copyToPeer(staged *raftfsm.Staged, contents *io.SectionReader) error {
+	peer, err := b.publisher.replicas.Stage(b.ctx, staged.File, staged.Stamp, contents, b.patience)
+	staged.Holders = []string{b.publisher.cluster.ID()}
+	if peer != "" {
+		staged.Holders = append(staged.Holders, peer)
+	}
+	return err
+}
+
+// Commit proposes the segments in a publish whose Push, Task or Merge the caller has set. If
+// that part is rejected, the local state includes the reason by the time Commit returns,
+// and Commit may be called again.
+func (b *Batch) Commit(publish raftfsm.Publish) (raftfsm.Outcome, error) {
+	publish.DataSource = b.dataSource
+	for restagings := 0; ; restagings++ {
+		b.staging.Wait()
+		if err := context.Cause(b.ctx); err != nil {
+			return raftfsm.Outcome{}, err
+		}
+		publish.Segments = b.listSegments()
+		outcome, err := b.publisher.publish(b.ctx, publish, b.patience)
+		if err != nil || !outcome.Rejected() {
+			return outcome, err
+		}
+		state, err := b.await(outcome.Index)
+		if err != nil || outcome.Rejection != raftfsm.TooFewHolders && outcome.Rejection != raftfsm.BelowHorizon {
+			return outcome, err
+		}
+		if restagings == maxRestagings {
+			return outcome, problem.New(problem.Unavailable, "nothing was written: %s", outcome.Detail)
+		}
+		b.restage(state)
+	}
+}
+
+func (b *Batch) await(index uint64) (*raftfsm.State, error) {
+	ctx, cancel := context.WithTimeout(b.ctx, b.patience)
+	defer cancel()
+	state, err := b.publisher.cluster.Await(ctx, index)
+	if err != nil {
+		return nil, problem.New(problem.Unavailable, "nothing was written, because this node is behind the cluster: %w", err)
+	}
+	return state, nil
+}
+
+func (b *Batch) listSegments() []raftfsm.Staged {
+	listed := make([]raftfsm.Staged, len(b.segments))
+	var previous segments.Layout
+	for i, staged := range b.segments {
+		listed[i] = *staged
+		layout := staged.Info.Layout
+		if layout.Rollup == previous.Rollup && slices.Equal(layout.Columns, previous.Columns) {
+			listed[i].Info.Layout = segments.Layout{}
+		}
+		previous = layout
+	}
+	return listed
+}
+
+// restage stages again, from the local copy, each file that state would not accept.
+func (b *Batch) restage(state *raftfsm.State) {
+	files := b.publisher.store
+	for _, staged := range b.segments {
+		if staged.Stamp > state.Horizon() && len(staged.Holders) >= state.Copies() && !slices.ContainsFunc(staged.Holders, state.Retired) {
+			continue
+		}
+		staged.Stamp = state.Index()
+		b.inBackground(func() error {
+			var contents store.Contents
+			err := files.Restamp(staged.File, staged.Stamp)
+			if err == nil {
+				contents, err = files.OpenContents(staged.File)
+			}
+			if err != nil {
+				return problem.New(problem.Unavailable, "nothing was written, because a staged file was lost while it waited: %w", err)
+			}
+			defer contents.Close()
+			return b.copyToPeer(staged, contents.SectionReader)
+		})
+	}
+}

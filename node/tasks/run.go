@@ -1,0 +1,88 @@
+package tasks
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/hengedb/henge/ingest"
+	"github.com/hengedb/henge/ingest/spec"
+	"github.com/hengedb/henge/raftfsm"
+)
+
+// run is a task that this node has taken and not finished.
+type run struct {
+	ref  raftfsm.TaskRef
+	task *spec.Task
+	job  *ingest.Job
+	size int
+
+	ctx    context.Context
+	cancel context.CancelFunc
+
+	attempt int
+	report  raftfsm.TaskReport
+}
+
+func (r *Runner) execute(t *run) {
+	switch err := r.ingest(t); {
+	case err == nil:
+		r.Log.Info("task succeeded", "task", t.ref.ID, "rows", t.report.Processed+t.report.ProcessedWithError, "unparseable", t.report.Unparseable)
+	case t.ctx.Err() == nil:
+		r.fail(t.ctx, t.ref, err.Error(), t.report)
+	}
+}
+
+func (r *Runner) ingest(t *run) error {
+	if err := r.startAttempt(t); err != nil {
+		return err
+	}
+	scratch := filepath.Join(r.ScratchDir, t.ref.Token)
+	if err := os.MkdirAll(scratch, 0o700); err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	batch := r.publisher.NewBatch(t.ctx, t.task.Schema.DataSource, runPatience)
+	defer batch.Close()
+	report, err := t.job.Run(t.ctx, scratch, batch.Add)
+	counts := report.Counts
+	t.report = raftfsm.TaskReport{
+		Processed: counts.Sent - counts.ProcessedWithError, ProcessedWithError: counts.ProcessedWithError,
+		ThrownAway: counts.Dropped, Unparseable: counts.Unparseable,
+	}
+	for err == nil {
+		var outcome raftfsm.Outcome
+		switch outcome, err = batch.Commit(raftfsm.Publish{Task: t.commit()}); {
+		case err != nil || !outcome.Rejected():
+			return err
+		case outcome.Rejection == raftfsm.Overtaken:
+			// Its input is outside the cluster, so starting again would build the same segments.
+			err = r.startAttempt(t)
+		default:
+			err = errors.New(outcome.Detail)
+		}
+	}
+	return err
+}
+
+func (t *run) commit() *raftfsm.TaskCommit {
+	commit := &raftfsm.TaskCommit{TaskRef: t.ref, Attempt: t.attempt, Report: t.report}
+	if t.task.DropExisting && !t.task.Append {
+		commit.Drop = t.task.Intervals
+	}
+	return commit
+}
+
+func (r *Runner) startAttempt(t *run) error {
+	t.attempt++
+	outcome, err := r.publisher.Propose(t.ctx, raftfsm.Command{StartTask: &raftfsm.StartTask{TaskRef: t.ref, Attempt: t.attempt}}, runPatience)
+	if err == nil && outcome.Rejected() {
+		err = errors.New(outcome.Detail)
+	}
+	if err != nil {
+		return fmt.Errorf("starting the task: %w", err)
+	}
+	return nil
+}
