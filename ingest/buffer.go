@@ -10,6 +10,7 @@ import (
 type buffer struct {
 	keys, inputs *segments.Builder
 	size         int // the memory held, in bytes
+	reserved     int // how many rows there is room for, once that has been settled
 }
 
 func (b *buffer) len() int {
@@ -21,11 +22,14 @@ func (b *buffer) len() int {
 
 func (b *buffer) rows() rowSet { return rowSet{b.keys.Table(), b.inputs.Table()} }
 
-// accepts reports whether rows can be appended: their types must agree, and the
-// nulls that new columns need for the earlier rows must fit in budget.
+// accepts reports whether rows can be appended: their types must agree, they must
+// fit in what is reserved, and the nulls of any new columns must fit in budget.
 func (b *buffer) accepts(rows rowSet, budget int) bool {
 	if b.keys == nil {
 		return true
+	}
+	if b.reserved > 0 && b.len()+rows.keys.Rows > b.reserved {
+		return false
 	}
 	return b.keys.Accepts(rows.keys) && 8*b.len()*newColumns(b.keys.Table().Names, rows.keys.Names) <= budget
 }
@@ -53,6 +57,28 @@ func (b *buffer) append(rows rowSet) int {
 	}
 	b.keys.Append(rows.keys)
 	b.inputs.Append(rows.inputs)
+	return b.measure()
+}
+
+// reserve makes room for limit rows in all, or as many as fit in so many bytes, and returns by how much the buffer grew.
+func (b *buffer) reserve(limit, bytes int) int {
+	rows := b.rows()
+	b.reserved = min(limit, 1+b.len()*bytes/rows.valueBytes())
+	// The tables share their vectors with the builders.
+	for _, v := range slices.Concat(rows.keys.Columns, rows.inputs.Columns) {
+		v.Longs, v.Doubles, v.IDs = enlarged(v.Longs, b.reserved), enlarged(v.Doubles, b.reserved), enlarged(v.IDs, b.reserved)
+	}
+	return b.measure()
+}
+
+func enlarged[T any](values []T, capacity int) []T {
+	if len(values) == 0 || cap(values) >= capacity {
+		return values
+	}
+	return append(make([]T, 0, capacity), values...)
+}
+
+func (b *buffer) measure() (growth int) {
 	before := b.size
 	b.size = b.keys.Size() + b.inputs.Size()
 	return b.size - before

@@ -41,8 +41,9 @@ func (j *Job) Run(ctx context.Context, scratchDir string, sink Sink) (report Rep
 		return report, err
 	}
 	w := newWriter(ctx, p, sink, min(j.task.MaxRowsPerSegment, segments.MaxRows), MaxTaskChunks)
-	w.budget, w.spill = j.budget, &spillFile{dir: scratchDir}
-	defer func() { err = errors.Join(err, w.spill.remove()) }()
+	spill := &spillFile{dir: scratchDir}
+	defer func() { err = errors.Join(err, spill.remove()) }()
+	w.budget, w.spill = j.budget, spill
 
 	var fields survey
 	err = p.read(ctx, j.inputs, j.task.Format, func(rows *parcel) error {

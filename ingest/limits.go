@@ -14,8 +14,8 @@ const (
 	MaxPushBytes = 512 << 20
 
 	// bufferBytes is how much a write holds before it makes segments or spills.
-	// It is about 1.7 million rows of 34 columns, and keeps the heap under 1 GiB.
-	bufferBytes = 384 << 20
+	// One chunk can have 1.5 million rows of 34 columns, and the heap stays under 1 GiB.
+	bufferBytes = 448 << 20
 
 	// maxDirectRuns is the most chunks that a parcel is dealt out to directly.
 	maxDirectRuns = 8

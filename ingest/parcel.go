@@ -21,6 +21,16 @@ func (r rowSet) slice(from, to int) rowSet {
 	return rowSet{r.keys.Slice(from, to), r.inputs.Slice(from, to)}
 }
 
+// valueBytes is the memory that the rows need, without dictionaries or spare room.
+func (r rowSet) valueBytes() (bytes int) {
+	for _, table := range [...]*vector.Table{r.keys, r.inputs} {
+		for _, v := range table.Columns {
+			bytes += 8*(len(v.Longs)+len(v.Doubles)) + 4*len(v.IDs)
+		}
+	}
+	return bytes
+}
+
 func (r rowSet) size() int { return r.keys.Size() + r.inputs.Size() }
 
 // parcel is what a batch gave. Its rows are grouped by chunk, and in input order within each.

@@ -88,7 +88,7 @@ func (p *plan) planFields() {
 	read = slices.DeleteFunc(read, func(name string) bool { return name == vector.TimeColumn })
 
 	p.wanted = format.Wanted{
-		Names:   append([]string{s.TimeColumn}, read...),
+		Names:   slices.Concat([]string{s.TimeColumn}, read, s.Exclusions),
 		Others:  s.Discovery != spec.NoDiscovery,
 		Anchors: []string{s.TimeColumn}, AnchorRequired: true,
 	}

@@ -127,11 +127,16 @@ func WritePushes(ctx context.Context, s *spec.Schema, group []*Rows, sink Sink) 
 	}
 	// Each push is within the limit on chunks, and must not fail for the company it is in.
 	w := newWriter(ctx, p, sink, spec.DefaultMaxRowsPerSegment, math.MaxInt)
+	var parcels []*parcel
 	for _, rows := range group {
-		for _, parcel := range rows.parcels {
-			if err := w.add(parcel); err != nil {
-				return err
-			}
+		parcels = append(parcels, rows.parcels...)
+	}
+	for _, next := range parcels {
+		w.expect(next)
+	}
+	for _, next := range parcels {
+		if err := w.add(next); err != nil {
+			return err
 		}
 	}
 	return w.finish()

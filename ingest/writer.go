@@ -5,6 +5,8 @@ import (
 	"context"
 	"io"
 	"maps"
+	"math"
+	"runtime"
 	"slices"
 
 	"github.com/hengedb/henge/query/chrono"
@@ -39,9 +41,11 @@ type writer struct {
 type chunk struct {
 	buffer
 	interval chrono.Interval
-	touched  int64 // on the writer's clock
-	spilled  []spillExtent
-	written  int64 // rows, before rollup
+	// On the writer's clock: when the buffer got its first rows and its latest.
+	begun, touched int64
+	spilled        []spillExtent
+	written        int64 // rows, before rollup
+	expected       int64 // how many there will be in all, if that is known
 }
 
 func newWriter(ctx context.Context, p *plan, sink Sink, maxRows, maxChunks int) *writer {
@@ -56,14 +60,25 @@ func tooManyChunks(limit int, latest chrono.Interval) error {
 		"the rows fall into more than %d time chunks, such as %s; check the times, use a coarser segmentGranularity or send fewer at once", limit, latest)
 }
 
+// expect says beforehand that a parcel will be added. It is for all of them or none.
+func (w *writer) expect(p *parcel) {
+	for _, r := range p.runs {
+		w.chunk(r.chunk).expected += int64(r.to - r.from)
+	}
+}
+
+func (w *writer) chunk(interval chrono.Interval) *chunk {
+	if w.chunks[interval] == nil {
+		w.chunks[interval] = &chunk{interval: interval}
+	}
+	return w.chunks[interval]
+}
+
 // add copies in the rows of a parcel.
 func (w *writer) add(p *parcel) error {
 	for _, r := range p.runs {
-		if w.chunks[r.chunk] == nil {
-			if len(w.chunks) == w.maxChunks {
-				return tooManyChunks(w.maxChunks, r.chunk)
-			}
-			w.chunks[r.chunk] = &chunk{interval: r.chunk}
+		if w.chunk(r.chunk); len(w.chunks) > w.maxChunks {
+			return tooManyChunks(w.maxChunks, r.chunk)
 		}
 	}
 	if len(p.runs) > maxDirectRuns {
@@ -87,27 +102,49 @@ func (w *writer) addToChunk(c *chunk, rows rowSet) error {
 			return err
 		}
 	}
+	if c.len() == 0 {
+		c.begun = w.clock
+	}
 	w.held += c.append(rows)
-	w.clock += int64(8 * rows.keys.Rows * (len(rows.keys.Columns) + len(rows.inputs.Columns)))
+	w.clock += int64(rows.valueBytes())
 	c.touched = w.clock
+	// Growing by doubling would leave room for far fewer rows, and copy them again and again.
+	switch most := w.budget / 7 * 5; {
+	case c.reserved > 0:
+	case c.expected > 0:
+		w.held += c.reserve(int(c.expected-c.written), most)
+	case w.dwellsIn(c):
+		if err := w.makeRoom(w.budget/4, c); err != nil {
+			return err
+		}
+		w.held += c.reserve(math.MaxInt, most)
+	}
 	if w.held > w.budget {
-		return w.makeRoom()
+		return w.makeRoom(w.budget/2, nil)
 	}
 	return nil
 }
 
-func (w *writer) movedPast(c *chunk) bool { return w.clock-c.touched > int64(w.budget/8) }
+func (w *writer) movedPast(c *chunk) bool { return w.clock-c.touched > int64(w.budget/16) }
 
-// makeRoom frees half of the budget.
-func (w *writer) makeRoom() error {
+// dwellsIn reports whether a chunk is large, and has had most of the input since it began.
+func (w *writer) dwellsIn(c *chunk) bool {
+	bytes := int64(c.rows().valueBytes())
+	return bytes > int64(w.budget/12) && 4*bytes > 3*(w.clock-c.begun)
+}
+
+// makeRoom evicts chunks other than spared until no more than limit is held.
+func (w *writer) makeRoom(limit int, spared *chunk) error {
 	for _, c := range slices.SortedFunc(maps.Values(w.chunks), func(a, b *chunk) int { return cmp.Compare(a.touched, b.touched) }) {
-		if w.held <= w.budget/2 {
-			break
-		}
-		if err := w.evict(c); err != nil {
-			return err
+		if w.held > limit && c != spared {
+			if err := w.evict(c); err != nil {
+				return err
+			}
 		}
 	}
+	// The next rows should get this memory, which the collector would otherwise
+	// leave until the heap had doubled. It takes milliseconds: columns hold no pointers.
+	runtime.GC()
 	return nil
 }
 
@@ -179,8 +216,10 @@ func (w *writer) finish() error {
 			return err
 		}
 	}
+	file := w.spill
+	w.spill = nil // from here on, what does not fit becomes a segment
 	for _, c := range chunks {
-		if err := w.flushSpilled(c); err != nil {
+		if err := w.flushSpilled(c, file); err != nil {
 			return err
 		}
 	}
@@ -188,16 +227,19 @@ func (w *writer) finish() error {
 }
 
 // flushSpilled reads a chunk back, now that it has the memory to itself.
-func (w *writer) flushSpilled(c *chunk) error {
+func (w *writer) flushSpilled(c *chunk, file *spillFile) error {
+	c.expected = c.written
 	for _, extent := range c.spilled {
-		rows, err := w.spill.read(extent)
-		if err == nil && (c.size > w.budget || !c.accepts(rows, w.budget)) {
-			err = w.flush(c)
+		c.expected += int64(extent.rows)
+	}
+	for _, extent := range c.spilled {
+		rows, err := file.read(extent)
+		if err == nil {
+			err = w.addToChunk(c, rows)
 		}
 		if err != nil {
 			return err
 		}
-		w.held += c.append(rows)
 	}
 	return w.flush(c)
 }

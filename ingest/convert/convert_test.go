@@ -48,8 +48,10 @@ func TestNumbers(t *testing.T) {
 			t.Errorf("%q: got %v, %v; want %s", c.text, value, err, c.want)
 		}
 	}
-	if value, err := convertOne(&format.Batch{DecimalCommas: true}, format.Text, "1,234", metric); err == nil {
-		t.Errorf("a file with semicolons gave %v", value)
+	for _, text := range []string{"1,234", "1.234"} {
+		if value, err := convertOne(&format.Batch{DecimalCommas: true}, format.Text, text, metric); err == nil {
+			t.Errorf("%s in a file with semicolons gave %v", text, value)
+		}
 	}
 }
 

@@ -112,8 +112,9 @@ func shortDecimal(text []byte) (x float64, ok bool) {
 const maxExactInteger = 1 << 53
 
 var (
-	thousands = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$`)
-	withComma = regexp.MustCompile(`^[-+]?[\d. ]*,\d+$`)
+	thousands      = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$`)
+	pointThousands = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}\.\d{3}$`)
+	withComma      = regexp.MustCompile(`^[-+]?[\d. ]*,\d+$`)
 )
 
 // number reads any cell as the target's type. Blank text is null.
@@ -144,6 +145,8 @@ func number(batch *format.Batch, cell format.Cell, target Target) (vector.Value,
 	case value.IsNull():
 	case value.Type == vector.Long:
 		return value.Cast(target.Type), nil
+	case target.Type == vector.Long && batch.DecimalCommas && pointThousands.MatchString(text):
+		advice = ": in a file with semicolons, the point may separate thousands; write it without"
 	case target.Type == vector.Long:
 		n, whole, fits := truncated(text, value.Double)
 		if fits && (whole || target.Metric || cell.Kind() != format.Text) {

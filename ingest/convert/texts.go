@@ -13,18 +13,51 @@ import (
 
 func texts(v *vector.Vector, batch *format.Batch, cells []format.Cell, target Target) {
 	v.Reset(vector.String)
-	v.IDs = slices.Grow(v.IDs, len(cells))
+	if target.MaxLength == 0 && plainTexts(v, batch, cells) {
+		return
+	}
 	w := textWriter{batch: batch, dictionary: v.Dict, target: target}
 	for _, cell := range cells {
-		switch kind := cell.Kind(); {
-		case kind == format.Text && target.MaxLength == 0:
-			v.AppendID(w.dictionary.Add(batch.Text(cell)))
-		case kind == format.List:
+		if cell.Kind() == format.List {
 			v.AppendIDs(w.list(batch.Items(cell)))
-		default:
+		} else {
 			v.AppendID(w.scalar(cell, target.MaxLength))
 		}
 	}
+}
+
+// plainTexts fills v if every cell is text or null, as most are.
+func plainTexts(v *vector.Vector, batch *format.Batch, cells []format.Cell) bool {
+	size := 0
+	for _, cell := range cells {
+		if cell.Kind() > format.Text {
+			return false
+		}
+		size += cell.Len()
+	}
+	// Short values are copied as one fixed stride, which spares a call and its branches.
+	const stride = 32
+	offsets, text := v.Dict.Raw()
+	offsets, text = vector.Sized(offsets, len(cells)+2), vector.Sized(text, size+stride)
+	v.IDs = vector.Sized(v.IDs, len(cells))
+	end := 0
+	for row, cell := range cells {
+		value := batch.Bytes(cell)
+		if len(value) <= stride && cap(value) >= stride {
+			moved := *(*[stride]byte)(value[:stride])
+			*(*[stride]byte)(text[end:]) = moved
+		} else {
+			copy(text[end:], value)
+		}
+		id := uint32(row + 1)
+		if cell.Kind() == format.Null {
+			id = vector.NullID
+		}
+		end += len(value)
+		offsets[row+2], v.IDs[row] = uint32(end), id
+	}
+	*v.Dict = *vector.DictionaryOf(offsets, text[:end], false)
+	return true
 }
 
 type textWriter struct {
