@@ -1,0 +1,52 @@
+// Henge is a real-time analytics database that speaks Apache Druid's API.
+//
+// The exit code is 0 after a clean stop, 1 after a failure, and 2 for a wrong
+// command line, which starting again will not mend.
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+const (
+	exitFailure = 1
+	exitUsage   = 2
+)
+
+// commands is the command line. Each command has a method Run(context.Context)
+// error, whose context ends at SIGINT or SIGTERM.
+type commands struct {
+	Serve serveCommand `cmd:"" help:"Run a node."`
+	demoCommands
+}
+
+// usageError is a mistake in the flags that parsing alone does not show.
+type usageError struct{ error }
+
+func main() {
+	ctx, restoreSignals := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, restoreSignals) // a second signal kills at once
+
+	parser := kong.Must(&commands{},
+		kong.Name("henge"),
+		kong.Description("A real-time analytics database that speaks Apache Druid's API."),
+		kong.BindTo(ctx, (*context.Context)(nil)))
+	command, err := parser.Parse(os.Args[1:])
+	if err != nil {
+		parser.Errorf("%s (see henge --help)", err)
+		os.Exit(exitUsage)
+	}
+	if err := command.Run(); err != nil {
+		parser.Errorf("%s", err)
+		if _, misused := errors.AsType[usageError](err); misused {
+			os.Exit(exitUsage)
+		}
+		os.Exit(exitFailure)
+	}
+}

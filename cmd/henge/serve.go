@@ -1,0 +1,138 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"runtime/pprof"
+	"time"
+
+	"github.com/hengedb/henge/api"
+	"github.com/hengedb/henge/api/guard"
+	"github.com/hengedb/henge/node"
+	"github.com/hengedb/henge/node/cluster"
+)
+
+// shutdownTimeout is under the five seconds that some supervisors allow.
+const shutdownTimeout = 4 * time.Second
+
+type serveCommand struct {
+	Data      string        `env:"HENGE_DATA" placeholder:"DIR" default:"./henge-data" help:"Where the node keeps everything (default: ${default})."`
+	Listen    string        `env:"HENGE_LISTEN" placeholder:"HOST:PORT" default:"127.0.0.1:8888" help:"The TCP and UDP port for clients and other nodes (default: ${default})."`
+	Join      []string      `env:"HENGE_JOIN" placeholder:"HOST:PORT" help:"Nodes of the cluster to join. Every node may be given the same list, itself included. Without it, an empty node founds a cluster."`
+	Advertise string        `env:"HENGE_ADVERTISE" placeholder:"HOST:PORT" help:"Where other nodes reach this one, if not at --listen."`
+	DeadAfter time.Duration `env:"HENGE_DEAD_AFTER" placeholder:"DURATION" default:"5m" help:"How long a silent node is waited for before its segments and its vote go elsewhere (default: ${default})."`
+
+	IngestRoot string `env:"HENGE_INGEST_ROOT" placeholder:"DIR" default:"." help:"The only directory that tasks may read local files from (default: the working directory)."`
+
+	SecretFile        string   `group:"Security" env:"HENGE_SECRET_FILE" placeholder:"FILE" help:"A secret that all nodes share. It encrypts their traffic and turns logins on. Beyond loopback, this or --insecure is required."`
+	AdminPasswordFile string   `group:"Security" env:"HENGE_ADMIN_PASSWORD_FILE" placeholder:"FILE" help:"The password of the user admin, used when the cluster is founded. Without it, one is generated."`
+	Insecure          bool     `group:"Security" env:"HENGE_INSECURE" help:"Listen beyond loopback with no logins and no encryption."`
+	AllowHost         []string `group:"Security" env:"HENGE_ALLOW_HOST" placeholder:"NAME" help:"Host names by which clients may call this node, besides localhost."`
+
+	CPUProfile string `name:"cpu-profile" env:"HENGE_CPU_PROFILE" hidden:"" help:"Write a CPU profile to this file on exit."`
+}
+
+// Help is shown by henge serve --help.
+func (*serveCommand) Help() string {
+	return `Start a node, and join a second one to it:
+
+  henge serve
+  henge serve --data ./node2 --listen 127.0.0.1:8889 --join 127.0.0.1:8888`
+}
+
+// Run serves until ctx ends or the node fails.
+func (s *serveCommand) Run(ctx context.Context) error {
+	cfg, err := s.clusterConfig()
+	if err != nil {
+		return usageError{err}
+	}
+	if s.CPUProfile != "" {
+		stop, err := profileCPU(s.CPUProfile)
+		if err != nil {
+			return usageError{fmt.Errorf("--cpu-profile: %w", err)}
+		}
+		defer stop()
+	}
+	cfg.Log = slog.New(slog.NewTextHandler(os.Stderr, nil))
+	n, err := node.Open(node.Config{Cluster: cfg, IngestRoot: s.IngestRoot})
+	if err != nil {
+		return err
+	}
+	if s.Insecure {
+		cfg.Log.Warn("--insecure: anyone who can reach this node can read, change and delete its data")
+	}
+	n.Start(guard.Wrap(api.New(n), s.guardConfig(n.Cluster())))
+
+	select {
+	case <-ctx.Done():
+	case err = <-n.Cluster().Failed():
+	}
+	cfg.Log.Info("stopping")
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
+	defer cancel()
+	return errors.Join(err, n.Close(ctx))
+}
+
+func (s *serveCommand) clusterConfig() (cluster.Config, error) {
+	secret, err := readSecret("--secret-file", s.SecretFile)
+	if err != nil {
+		return cluster.Config{}, err
+	}
+	password, err := readSecret("--admin-password-file", s.AdminPasswordFile)
+	if err != nil {
+		return cluster.Config{}, err
+	}
+	if s.DeadAfter <= 0 {
+		return cluster.Config{}, errors.New("--dead-after must be longer than zero")
+	}
+	cfg := cluster.Config{
+		DataDir: s.Data, Listen: s.Listen, Advertise: s.Advertise, Join: s.Join, DeadAfter: s.DeadAfter,
+		Secret: secret, Insecure: s.Insecure, AdminPassword: string(password),
+	}
+	return cfg, cfg.Check()
+}
+
+// readSecret leaves out the white space around it, such as an editor's last newline.
+func readSecret(flag, path string) ([]byte, error) {
+	if path == "" {
+		return nil, nil
+	}
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", flag, err)
+	}
+	if content = bytes.TrimSpace(content); len(content) == 0 {
+		return nil, fmt.Errorf("%s: %s is empty", flag, path)
+	}
+	return content, nil
+}
+
+// guardConfig checks host names where nothing else keeps strangers out, or when a list is given.
+func (s *serveCommand) guardConfig(c *cluster.Cluster) guard.Config {
+	cfg := guard.Config{
+		AnyHost:      len(s.AllowHost) == 0 && (s.SecretFile != "" || !cluster.IsLoopback(s.Listen)),
+		AllowedHosts: append([]string{c.Address()}, s.AllowHost...),
+	}
+	if s.SecretFile != "" {
+		cfg.AdminPasswordHash = func() string { return c.State().AdminPasswordHash() }
+	}
+	return cfg
+}
+
+func profileCPU(path string) (stop func(), err error) {
+	file, err := os.Create(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := pprof.StartCPUProfile(file); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return func() {
+		pprof.StopCPUProfile()
+		file.Close()
+	}, nil
+}
