@@ -190,6 +190,17 @@ func TestLookupsMustBeGiven(t *testing.T) {
 	}
 }
 
+func TestDivideOrZero(t *testing.T) {
+	args := []*Expr{{Value: vector.LongValue(3)}, {Kind: Identifier, Name: "n"}}
+	ev, err := NewEvaluator(&Expr{Kind: Call, Name: DivideOrZero, Args: args})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := spellRows(mustEval(t, ev, exampleTable(true))); !slices.Equal(got, []string{"0.5", "0.0", "null"}) {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestTruth(t *testing.T) {
 	for text, want := range map[string][]bool{
 		"n":                             {true, false, false},

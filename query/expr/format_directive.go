@@ -45,13 +45,13 @@ func parseDirectives(pattern string) []directive {
 			flags: parts[2], width: directiveNumber(parts[3], 0), precision: directiveNumber(parts[4], -1),
 		}
 		switch {
-		case strings.Contains("aAcCgGhHtT", parts[5]):
+		case strings.ContainsAny(parts[5], "aAcCgGhHtT"):
 			fail(problem.Unsupported, "format does not support %%%s", parts[5])
 		case parts[5] == "%":
 			d = directive{text: text + "%"}
 		case parts[5] == "n":
 			d = directive{text: text + "\n"}
-		case !strings.Contains("sSbBdoxXeEf", parts[5]):
+		case !strings.ContainsAny(parts[5], "sSbBdoxXeEf"):
 			return nil
 		case d.has('<'):
 			d.arg = last

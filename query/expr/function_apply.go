@@ -125,7 +125,8 @@ func (o *fold) eval(w *workspace, f *frame) *value {
 		steps = max(steps, own.len())
 	}
 	nullRows, open := w.split(w.sequence(0, f.n), c.nulls)
-	pieces := append(take(w, &w.pieces, min(steps, f.n)+2)[:0], piece{nullRows, conform(w.allNull(kind, len(nullRows)))})
+	pieces := take(w, &w.pieces, min(steps, f.n)+2)[:0]
+	pieces = append(pieces, piece{nullRows, conform(w.allNull(kind, len(nullRows)))})
 	accumulator = conform(w.gather(accumulator, open))
 	for step := 0; len(open) > 0; step++ {
 		finished := take(w, &w.flags, len(open))

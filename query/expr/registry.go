@@ -58,7 +58,8 @@ func findFunction(name string) (*function, error) {
 		return nil, problem.New(problem.Unsupported, "the function %.*s is not supported", maxQuoted, name)
 	}
 	key = key[:min(len(key), maxQuoted)]
-	nearest := slices.MinFunc(slices.Sorted(maps.Keys(functions)), func(a, b string) int {
+	spellable := slices.DeleteFunc(slices.Sorted(maps.Keys(functions)), func(known string) bool { return known == DivideOrZero })
+	nearest := slices.MinFunc(spellable, func(a, b string) int {
 		return levenshtein.ComputeDistance(key, a) - levenshtein.ComputeDistance(key, b)
 	})
 	return nil, problem.New(problem.Invalid, "unknown function %.*s; the nearest is %s", maxQuoted, name, functions[nearest].name)

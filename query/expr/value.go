@@ -42,7 +42,7 @@ func (v *value) null(i int) bool { return v.nulls != nil && v.nulls[i] }
 func (v *value) present() iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for i := range v.n {
-			if !v.null(i) && !yield(i) {
+			if (v.nulls == nil || !v.nulls[i]) && !yield(i) {
 				return
 			}
 		}
