@@ -77,7 +77,7 @@ func examineTimes(batch *format.Batch, field format.Field, named bool) timeColum
 func timeFormatOf(text string, named bool) string {
 	number := vector.ParseNumber(text)
 	if number.IsNull() {
-		if _, err := parseAuto(text); err == nil && (named || len(text) >= len("2026-1-1")) {
+		if checkTimeText(text) == nil && (named || len(text) >= len("2026-1-1")) {
 			return "auto"
 		}
 		return ""
@@ -100,16 +100,16 @@ func timeFormatOf(text string, named bool) string {
 }
 
 func whyNoTime(text string) error {
-	if _, err := parseAuto(text); err != nil {
+	if err := checkTimeText(text); err != nil {
 		return err
 	}
 	return fmt.Errorf("%s is no likely time in seconds, milliseconds, microseconds or nanoseconds since 1970", jsonobject.Clip(text))
 }
 
-func parseAuto(text string) (int64, error) {
+func checkTimeText(text string) error {
 	parser, err := chrono.NewTimestampParser("auto")
-	if err != nil {
-		return 0, err
+	if err == nil {
+		_, err = parser.ParseText(text)
 	}
-	return parser.ParseText(text)
+	return err
 }

@@ -99,16 +99,16 @@ func TestIntervalsAndSegmentSize(t *testing.T) {
 }
 
 func TestFailures(t *testing.T) {
-	var hours strings.Builder
+	var days strings.Builder
 	for i := range int64(MaxTaskChunks + 1) {
-		hours.WriteString(chrono.FormatISO(i*86_400_000) + "\n")
+		days.WriteString(chrono.FormatISO(i*86_400_000) + "\n")
 	}
 	for _, c := range []struct{ tuning, data, want string }{
 		{``, "timestamp\n", "the input has no rows"},
 		{``, "timestamp\nx\ny", `none of the 2 rows could be read; the first: inline data: line 2: column "timestamp"`},
 		{`"maxParseExceptions":1`, "timestamp\n1\nx\ny", "more than 1 rows are bad"},
 		{``, "timestmp\n1", `inline data: line 1: the header "timestmp" has no column "timestamp"; did you mean "timestmp"?`},
-		{``, "timestamp\n" + hours.String(), "more than 30000 time chunks"},
+		{``, "timestamp\n" + days.String(), "more than 30000 time chunks"},
 	} {
 		_, _, err := tryRun(t, inlineJob(t, noRollup, asCSV, c.tuning, c.data))
 		expectError(t, err, c.want)
@@ -118,8 +118,10 @@ func TestFailures(t *testing.T) {
 func TestGzip(t *testing.T) {
 	var file bytes.Buffer
 	zipper := gzip.NewWriter(&file)
-	io.WriteString(zipper, "timestamp\n"+strings.Repeat("2020-01-01\n", 100_000))
-	zipper.Close()
+	_, err := io.WriteString(zipper, "timestamp\n"+strings.Repeat("2020-01-01\n", 100_000))
+	if err := errors.Join(err, zipper.Close()); err != nil {
+		t.Fatal(err)
+	}
 	root := t.TempDir()
 	for name, data := range map[string][]byte{"whole.csv.GZ": file.Bytes(), "cut.csv.gz": file.Bytes()[:file.Len()-4]} {
 		if err := os.WriteFile(filepath.Join(root, name), data, 0o600); err != nil {
@@ -129,7 +131,7 @@ func TestGzip(t *testing.T) {
 	schema := `"metricsSpec":[{"type":"count","name":"rows"}]`
 	result, _ := mustRun(t, prepare(t, root, schema, `{"type":"local","files":["whole.csv.GZ"]}`, asCSV, ``))
 	result.expect(t, "2020-01-01 rows=100000")
-	_, _, err := tryRun(t, prepare(t, root, schema, `{"type":"local","files":["cut.csv.gz"]}`, asCSV, ``))
+	_, _, err = tryRun(t, prepare(t, root, schema, `{"type":"local","files":["cut.csv.gz"]}`, asCSV, ``))
 	expectError(t, err, "cut.csv.gz: cannot be read to its end: unexpected EOF")
 }
 

@@ -1,9 +1,11 @@
 package ingest
 
 const (
-	// MaxPushChunks and MaxTaskChunks bound the time chunks of one write, each of
-	// which costs a file on two nodes. They allow ten years of days, and three of hours.
+	// MaxPushChunks bounds the time chunks of one push, each of which costs a
+	// file on two nodes. It allows ten years of days.
 	MaxPushChunks = 4_000
+
+	// MaxTaskChunks is the same for a task, and allows three years of hours.
 	MaxTaskChunks = 30_000
 
 	// MaxSegments bounds one write, which is published in a single entry of the log.

@@ -73,7 +73,7 @@ func (p *plan) cut(ctx context.Context, input source.Input, f format.Format, tod
 	reader, err := f.Open(file, &p.wanted)
 	for err == nil {
 		w := &work{input: input.Name, parcels: make(chan *parcel, parcelsAhead)}
-		if w.block, err = reader.Next(); err == io.EOF {
+		if w.block, err = reader.Next(); errors.Is(err, io.EOF) {
 			return nil
 		}
 		if err == nil {

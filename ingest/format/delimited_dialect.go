@@ -37,7 +37,7 @@ func unquotedCell(start, end int) Cell {
 // cells are valid until the next call.
 func (d *dialect) split(text []byte, start int, batch *Batch) (cells []Cell, next int, err error) {
 	end := lineEnd(text, start)
-	if len(d.delimiter) == 1 && !d.padded && !(d.quoted && bytes.IndexByte(text[start:end], '"') >= 0) {
+	if len(d.delimiter) == 1 && !d.padded && (!d.quoted || bytes.IndexByte(text[start:end], '"') < 0) {
 		cells = splitPlain(batch.row[:0], text, start, trimCR(text, start, end), d.delimiter[0])
 	} else {
 		cells, end, err = d.splitQuoted(batch.row[:0], text, start, end, batch)

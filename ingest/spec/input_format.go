@@ -18,7 +18,8 @@ var formatTypes = choice{
 func readFormat(o *jsonobject.Object) format.Format {
 	switch formatTypes.read(o) {
 	case "json":
-		return readJSON(o)
+		checkJSONOptions(o)
+		return format.JSON{}
 	case "csv":
 		return readDelimited(o, format.Delimited{Delimiter: ",", Quoted: true})
 	case "tsv":
@@ -27,7 +28,7 @@ func readFormat(o *jsonobject.Object) format.Format {
 	return nil
 }
 
-func readJSON(o *jsonobject.Object) format.JSON {
+func checkJSONOptions(o *jsonobject.Object) {
 	o.Accept("keepNullColumns", "assumeNewlineDelimited", "useJsonNodeReader")
 	flattens := false
 	section(o, "flattenSpec", func(o *jsonobject.Object) {
@@ -45,7 +46,6 @@ func readJSON(o *jsonobject.Object) format.JSON {
 		}
 	}
 	o.Fail(features.Err())
-	return format.JSON{}
 }
 
 func readDelimited(o *jsonobject.Object, f format.Delimited) format.Delimited {

@@ -13,8 +13,7 @@ import (
 // The target may be a string, a bool, a signed integer, a float, a *Value (to
 // be read later), a json.Unmarshaler or an encoding.TextUnmarshaler, or a
 // pointer, slice, string-keyed map or struct of these. A struct's fields are
-// those with a tag such as `json:"name"` or `json:"name,required"`, and those of
-// the structs that it embeds.
+// those with a tag such as `json:"name"`, and those of the structs that it embeds.
 func (v *Value) Decode(target any) error { return v.decode(reflect.ValueOf(target).Elem()) }
 
 // Decode reads the fields that the struct behind target names, as Value.Decode
@@ -22,21 +21,16 @@ func (v *Value) Decode(target any) error { return v.decode(reflect.ValueOf(targe
 func (o *Object) Decode(target any) { o.decode(reflect.ValueOf(target).Elem()) }
 
 func (o *Object) decode(target reflect.Value) {
-	var required []string
 	for field, value := range target.Fields() {
 		tag, tagged := field.Tag.Lookup("json")
-		name, option, _ := strings.Cut(tag, ",")
+		name, _, _ := strings.Cut(tag, ",")
 		switch {
 		case tagged && name != "-":
 			o.Fail(o.Field(name).decode(value))
-			if option == "required" {
-				required = append(required, name)
-			}
 		case !tagged && field.Anonymous:
 			o.decode(value)
 		}
 	}
-	o.Require(required...)
 }
 
 func (v *Value) decode(target reflect.Value) error {

@@ -16,7 +16,7 @@ type limitSpec struct {
 }
 
 type query struct {
-	Source     string             `json:"dataSource,required"`
+	Source     string             `json:"dataSource"`
 	Descending bool               `json:"descending"`
 	Ratio      float64            `json:"ratio"`
 	Limit      *limitSpec         `json:"limitSpec"`
@@ -31,6 +31,7 @@ func decode(text string, mode Mode) (query, error) {
 		return q, err
 	}
 	o.Decode(&q)
+	o.Require("dataSource")
 	o.Refuse("having")
 	o.Accept("hint")
 	return q, o.Finish()
