@@ -155,9 +155,7 @@ func TestQuery(t *testing.T) {
 	if got.header.Get("X-Druid-Query-Id") != "mine" || got.header.Get("X-Henge-Stale") != "" || got.header.Get(partialHeader) != "" {
 		t.Errorf("the headers are %v", got.header)
 	}
-	if id := c.call("POST /druid/v2", count(`"queryId": "a\r\nb"`)).want(200).header.Get("X-Druid-Query-Id"); id != "a%0D%0Ab" {
-		t.Errorf("the id came back as %q", id)
-	}
+	c.call("POST /druid/v2", count(`"queryId": "a\r\nb"`)).want(400, "queryId")
 	c.call("POST /druid/v2", `{"queryType": `).want(400, "Json parse failed")
 	c.call("POST /druid/v2", `{"queryType": "guess", "dataSource": "ads"}`).want(400, "guess")
 }
@@ -178,7 +176,7 @@ func TestTasks(t *testing.T) {
 	const submit = "POST /druid/indexer/v1/task"
 	c.call(submit, spec("load", inline(rows+badRow))).want(200, `{"task":"load"}`)
 	c.call(submit, spec("load", inline(rows))).want(409, "already exists")
-	ended("load").want(200, `"statusCode":"SUCCESS"`, `"dataSource":"ads"`, `"errorMsg":null`, `"processed":2`, `"unparseable":1`)
+	ended("load").want(200, `"statusCode":"SUCCESS"`, `"dataSource":"ads"`, `"errorMsg":null`, `"processed":2`, `"unparseable":1`, "soon")
 
 	c.call(submit, spec("junk", inline(badRow))).want(200)
 	ended("junk").want(200, `"status":"FAILED"`, "soon")

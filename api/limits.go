@@ -19,7 +19,4 @@ const (
 
 	// writeTimeout frees a query whose client has stopped reading.
 	writeTimeout = 5 * time.Minute
-
-	// maxQueryIDBytes keeps an echoed id within what proxies allow a header.
-	maxQueryIDBytes = 1024
 )

@@ -6,9 +6,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"net/http"
-	"net/url"
-	"strings"
-	"unicode"
 
 	"github.com/hengedb/henge/api/reply"
 	"github.com/hengedb/henge/query/native"
@@ -33,13 +30,7 @@ func (s server) query(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	if len(q.ID) > maxQueryIDBytes {
-		return problem.New(problem.Invalid, "context.queryId has %d bytes, and the limit is %d", len(q.ID), maxQueryIDBytes)
-	}
 	id := cmp.Or(q.ID, rand.Text())
-	if strings.ContainsFunc(id, unicode.IsControl) {
-		id = url.PathEscape(id)
-	}
 	w.Header().Set("X-Druid-Query-Id", id)
 
 	ctx := r.Context()

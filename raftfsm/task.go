@@ -30,6 +30,8 @@ type TaskReport struct {
 	ProcessedWithError int64 `json:"processedWithError"`
 	ThrownAway         int64 `json:"thrownAway"`
 	Unparseable        int64 `json:"unparseable"`
+	// SampleErrors say what was wrong with the first few bad rows.
+	SampleErrors []string `json:"sampleErrors,omitempty"`
 }
 
 // Task is a batch ingestion. Times are epoch milliseconds.

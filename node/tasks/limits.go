@@ -22,8 +22,9 @@ const (
 	// stopPatience is how long a stopping node tries to record why its tasks ended.
 	stopPatience = 2 * time.Second
 
-	// maxErrorBytes keeps the task history small.
-	maxErrorBytes = 4 << 10
+	// maxErrorBytes and maxSampleErrors keep the task history, which every node holds, small.
+	maxErrorBytes   = 2 << 10
+	maxSampleErrors = 10
 
 	reconcileEvery = time.Second
 )

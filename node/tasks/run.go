@@ -52,6 +52,9 @@ func (r *Runner) ingest(t *run) error {
 		Processed: counts.Sent - counts.ProcessedWithError, ProcessedWithError: counts.ProcessedWithError,
 		ThrownAway: counts.Dropped, Unparseable: counts.Unparseable,
 	}
+	for _, sample := range report.Errors[:min(len(report.Errors), maxSampleErrors)] {
+		t.report.SampleErrors = append(t.report.SampleErrors, shorten(sample))
+	}
 	for err == nil {
 		var outcome raftfsm.Outcome
 		switch outcome, err = batch.Commit(raftfsm.Publish{Task: t.commit()}); {

@@ -180,11 +180,15 @@ func (r *Runner) reconcile() {
 
 // fail tries until ctx ends. What it cannot record, reconcile will after the next start.
 func (r *Runner) fail(ctx context.Context, ref raftfsm.TaskRef, reason string, report raftfsm.TaskReport) {
-	if len(reason) > maxErrorBytes {
-		reason = strings.ToValidUTF8(reason[:maxErrorBytes], "") + "..."
-	}
-	command := raftfsm.Command{FailTask: &raftfsm.FailTask{TaskRef: ref, Error: reason, Report: report}}
+	command := raftfsm.Command{FailTask: &raftfsm.FailTask{TaskRef: ref, Error: shorten(reason), Report: report}}
 	if outcome, err := r.publisher.Propose(ctx, command, runPatience); err == nil && !outcome.Rejected() {
 		r.Log.Warn("task failed", "task", ref.ID, "error", reason)
 	}
+}
+
+func shorten(message string) string {
+	if len(message) <= maxErrorBytes {
+		return message
+	}
+	return strings.ToValidUTF8(message[:maxErrorBytes], "") + "..."
 }
