@@ -171,3 +171,17 @@ func FuzzPush(f *testing.F) {
 		}
 	})
 }
+
+func TestPointsThatMaySeparateThousands(t *testing.T) {
+	schema := mustDiscover(t, jsonPush(`{"ts":"2020-01-01"}`))
+	mustPush(t, schema, csvPush("ts;n;x", "2020-01-01;1.200;3")).expect(t, "2020-01-01 n='1.200' x=3")
+	mustPush(t, schema, csvPush("ts\tn\tx", "2020-01-01\t1.200\t2,5")).expect(t, "2020-01-01 n='1.200' x='2,5'")
+	mustPush(t, schema, csvPush("ts;n;x", "2020-01-01;1.200;2.5")).expect(t, "2020-01-01 n=1.2 x=2.5")
+
+	declared, err := spec.ParseSchema([]byte(`{"dimensionsSpec":{"dimensions":[{"type":"double","name":"n"}]}}`), "d")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = ParsePush(t.Context(), declared, csvPush("timestamp;n", "0;1.200"))
+	expectError(t, err, "the point may separate thousands")
+}

@@ -37,7 +37,7 @@ func doubles(v *vector.Vector, batch *format.Batch, cells []format.Cell, target 
 	numbers := v.Doubles[:len(cells)]
 	for row, cell := range cells {
 		if kind := cell.Kind(); kind >= format.Text && kind <= format.Decimal {
-			if x, ok := shortDecimal(batch.Bytes(cell)); ok {
+			if x, ok := shortDecimal(batch.Bytes(cell)); ok && (!batch.DecimalCommas || !batch.Ambiguous(batch.Bytes(cell))) {
 				numbers[row] = x
 				continue
 			}
@@ -112,9 +112,8 @@ func shortDecimal(text []byte) (x float64, ok bool) {
 const maxExactInteger = 1 << 53
 
 var (
-	thousands      = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$`)
-	pointThousands = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}\.\d{3}$`)
-	withComma      = regexp.MustCompile(`^[-+]?[\d. ]*,\d+$`)
+	thousands = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$`)
+	withComma = regexp.MustCompile(`^[-+]?[\d. ]*,\d+$`)
 )
 
 // number reads any cell as the target's type. Blank text is null.
@@ -143,10 +142,10 @@ func number(batch *format.Batch, cell format.Cell, target Target) (vector.Value,
 	case value.IsNull() && withComma.MatchString(text):
 		advice = ": write numbers with a decimal point and without separators"
 	case value.IsNull():
+	case batch.Ambiguous([]byte(text)):
+		advice = ": the file seems to use decimal commas, so the point may separate thousands; save it with decimal points and no separators"
 	case value.Type == vector.Long:
 		return value.Cast(target.Type), nil
-	case target.Type == vector.Long && batch.DecimalCommas && pointThousands.MatchString(text):
-		advice = ": in a file with semicolons, the point may separate thousands; write it without"
 	case target.Type == vector.Long:
 		n, whole, fits := truncated(text, value.Double)
 		if fits && (whole || target.Metric || cell.Kind() != format.Text) {

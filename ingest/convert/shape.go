@@ -57,7 +57,7 @@ func ShapeOf(batch *format.Batch, cells []format.Cell, numericText bool) (shape 
 				return HasText
 			}
 		}
-		if shape |= numberShape(text, kind); shape&HasText != 0 {
+		if shape |= numberShape(text, kind); shape&HasText != 0 || batch.Ambiguous(text) {
 			return HasText
 		}
 	}
@@ -91,7 +91,9 @@ func OwnType(batch *format.Batch, cell format.Cell) vector.Type {
 	case kind == format.Boolean:
 		return vector.Long
 	case kind == format.Integer, kind == format.Decimal:
-		return numberShape(batch.Bytes(cell), kind).Type()
+		if text := batch.Bytes(cell); !batch.Ambiguous(text) {
+			return numberShape(text, kind).Type()
+		}
 	}
 	return vector.String
 }

@@ -43,6 +43,7 @@ type delimitedSyntax struct {
 	dialect
 	listDelimiter []byte
 	parseNumbers  bool
+	decimalCommas bool
 	wanted        *Wanted
 	names         []string
 	kept          []int // the positions of the wanted names
@@ -53,7 +54,7 @@ type delimitedSyntax struct {
 }
 
 func (s *delimitedSyntax) parse(block *Block, batch *Batch) error {
-	batch.Untyped, batch.DecimalCommas = true, s.delimiter[0] == ';'
+	batch.Untyped, batch.DecimalCommas = true, s.decimalCommas
 	for _, position := range s.kept {
 		batch.addField(s.names[position])
 	}

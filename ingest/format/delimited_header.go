@@ -45,9 +45,11 @@ func (s *delimitedSyntax) readHead(r *Reader, skipLines int) error {
 			return err
 		}
 	}
-	if rows := s.headRows(r.block.text, 1); len(rows) > 0 && rows[0].width <= len(s.names) {
+	rows := s.headRows(r.block.text, headerSearchRows)
+	if len(rows) > 0 && rows[0].width <= len(s.names) {
 		s.width = max(s.width, len(rows[0].fields))
 	}
+	s.decimalCommas = s.mayHaveDecimalCommas(rows)
 	s.keepWanted()
 	return nil
 }

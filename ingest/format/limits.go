@@ -18,6 +18,7 @@ const (
 	// blockBytes is the work that one goroutine takes at a time.
 	blockBytes = 512 << 10
 
-	// headerSearchRows is how far down a header is looked for, below titles and notes.
+	// headerSearchRows is how far down a header is looked for, below titles and
+	// notes, and how many rows are looked at to learn how the file writes numbers.
 	headerSearchRows = 50
 )
