@@ -264,10 +264,9 @@ func awaitCopies(t *testing.T, nodes ...*testNode) {
 // awaitSwept waits until the nodes have no file but those of the live segments that they hold.
 func awaitSwept(t *testing.T, nodes ...*testNode) {
 	t.Helper()
-	nodes[0].passHorizon()
-	nodes[0].passHorizon()
 	for _, n := range nodes {
 		eventually(t, "unneeded files are deleted", func() bool {
+			n.passHorizon()
 			held := 0
 			for g := range n.current().Segments() {
 				if g.HeldBy(n.cluster.ID()) {

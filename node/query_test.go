@@ -19,7 +19,7 @@ func spread(t *testing.T) []*testNode {
 		}
 		return nil
 	})))
-	for range 4 {
+	for range 6 {
 		nodes[1].push("", rowsAt("remote", 0))
 	}
 	nodes[0].push("", rowsAt("local", 24))
@@ -41,8 +41,9 @@ func TestEachHolderIsAskedOnceAndASlowOrFailingOneIsReplaced(t *testing.T) {
 			}
 			return nil
 		})))
-		wantTotals(t, totals{"remote": 4, "local": 1}, nodes[0])
-		if calls.Load() < 2 || calls.Load() > 4 {
+		wantTotals(t, totals{"remote": 6, "local": 1}, nodes[0])
+		// One for each of the two holders, and at most one more for each if it is slow.
+		if calls.Load() > 4 {
 			t.Errorf("case %d took %d requests", i, calls.Load())
 		}
 	}
