@@ -53,7 +53,7 @@ func (j *Job) Run(ctx context.Context, scratchDir string, sink Sink) (report Rep
 			report.Errors = append(report.Errors, fault.Error())
 		}
 		if limit := j.task.MaxParseExceptions; report.Counts.parseExceptions() > limit {
-			return problem.New(problem.Invalid, "more than %d rows are bad (see maxParseExceptions); the first: %s", limit, report.Errors[0])
+			return problem.New(problem.Invalid, "more rows are bad than the %d that maxParseExceptions allows; the first: %s", limit, report.Errors[0])
 		}
 		if err := fields.add(rows); err != nil {
 			return err

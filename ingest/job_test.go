@@ -106,7 +106,7 @@ func TestFailures(t *testing.T) {
 	for _, c := range []struct{ tuning, data, want string }{
 		{``, "timestamp\n", "the input has no rows"},
 		{``, "timestamp\nx\ny", `none of the 2 rows could be read; the first: inline data: line 2: column "timestamp"`},
-		{`"maxParseExceptions":1`, "timestamp\n1\nx\ny", "more than 1 rows are bad"},
+		{`"maxParseExceptions":1`, "timestamp\n1\nx\ny", "more rows are bad than the 1 that"},
 		{``, "timestmp\n1", `inline data: line 1: the header "timestmp" has no column "timestamp"; did you mean "timestmp"?`},
 		{``, "timestamp\n" + days.String(), "more than 30000 time chunks"},
 	} {

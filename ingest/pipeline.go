@@ -42,7 +42,7 @@ func (p *plan) read(ctx context.Context, inputs []source.Input, f format.Format,
 		running.Go(func() {
 			s := freeShapers.Get().(*shaper)
 			defer freeShapers.Put(s)
-			s.start(p)
+			s.start(ctx, p)
 			for w := range todo {
 				w.err = s.shapeBlock(ctx, w)
 				w.block.Release()

@@ -55,7 +55,7 @@ func (p Push) refuse(fault error) error {
 		advice = " (CSV needs the Content-Type text/csv)"
 	}
 	if p.MaxParseExceptions > 0 {
-		return problem.New(problem.Invalid, "more than %d rows are bad; the first: %w%s", p.MaxParseExceptions, fault, advice)
+		return problem.New(problem.Invalid, "more rows are bad than the %d that maxParseExceptions allows; the first: %w%s", p.MaxParseExceptions, fault, advice)
 	}
 	return problem.New(problem.Invalid, "%w%s", fault, advice)
 }

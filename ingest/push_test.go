@@ -59,7 +59,7 @@ func TestPushToDeclaredSchema(t *testing.T) {
 		expect(t, "2020-01-01 n=5", "2020-01-02 k='007' n=3")
 
 	push := jsonPush(`{"timestamp":0,"n":1}`, `{"timestamp":0,"k":"bad","n":"many"}`, `{"n":1}`)
-	for allowed, want := range []string{`line 2: column "n": cannot read "many" as a long`, `more than 1 rows are bad; the first: line 2`} {
+	for allowed, want := range []string{`line 2: column "n": cannot read "many" as a long`, `than the 1 that maxParseExceptions allows; the first: line 2`} {
 		push.MaxParseExceptions = allowed
 		_, err = ParsePush(t.Context(), schema, push)
 		if expectError(t, err, want); problem.KindOf(err) != problem.Invalid {

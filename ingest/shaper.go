@@ -28,6 +28,7 @@ const (
 // columns. It belongs to one goroutine, and reuses its memory.
 type shaper struct {
 	*plan
+	ctx        context.Context
 	evaluators map[*expr.Expr]*expr.Evaluator
 
 	batch     format.Batch
@@ -50,8 +51,8 @@ var freeShapers = sync.Pool{New: func() any {
 	}
 }}
 
-func (s *shaper) start(p *plan) {
-	s.plan = p
+func (s *shaper) start(ctx context.Context, p *plan) {
+	s.ctx, s.plan = ctx, p
 	clear(s.evaluators)
 }
 

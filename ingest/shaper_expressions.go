@@ -51,7 +51,7 @@ func (s *shaper) evaluate(e *expr.Expr, rows []uint32, name string, onFailure fa
 	evaluator := s.evaluators[e]
 	if evaluator == nil {
 		var err error
-		if evaluator, err = expr.NewEvaluator(e); err != nil {
+		if evaluator, err = expr.NewEvaluator(s.ctx, e); err != nil {
 			return nil, err
 		}
 		s.evaluators[e] = evaluator
@@ -74,7 +74,7 @@ func (s *shaper) evaluate(e *expr.Expr, rows []uint32, name string, onFailure fa
 func (s *shaper) match(f filter.Filter, rows []uint32, name string, onFailure fate) []bool {
 	matches := make([]bool, s.batch.Rows())
 	s.byType(slices.Compact(slices.Sorted(slices.Values(f.Reads(nil)))), rows, name, onFailure, func(rows []uint32, table *vector.Table) error {
-		selected, err := filter.Select(f, table)
+		selected, err := filter.Select(s.ctx, f, table)
 		for _, i := range selected {
 			matches[rows[i]] = true
 		}

@@ -15,14 +15,6 @@ import (
 // separatorLine is the first line with which a file tells Excel its delimiter.
 var separatorLine = regexp.MustCompile(`^"?(?i:sep)=([\t !#-~])"?[,;\t]*\r?\n`)
 
-// headRow is one of the first rows of a file, as some dialect splits it.
-type headRow struct {
-	fields     []string
-	start, end int
-	filled     int // how many fields are not blank
-	width      int // the position after the last of those
-}
-
 // readHead consumes everything above the first row of data, and settles the dialect and the columns.
 func (s *delimitedSyntax) readHead(r *Reader, skipLines int) error {
 	if err := r.skipLines(skipLines); err != nil {
@@ -70,28 +62,6 @@ func (r *Reader) skipLines(count int) error {
 	return nil
 }
 
-// headRows returns up to limit rows from the top of text, leaving out the empty ones.
-func (d *dialect) headRows(text []byte, limit int) (rows []headRow) {
-	batch := Batch{text: slices.Clip(text)}
-	for start := 0; start < len(text) && len(rows) < limit; {
-		cells, next, err := d.split(text, start, &batch)
-		if err != nil {
-			cells = []Cell{unquotedCell(start, next)}
-		}
-		if !isGap(&batch, cells) {
-			row := headRow{start: start, end: next, fields: make([]string, len(cells))}
-			for i, cell := range cells {
-				if row.fields[i] = string(batch.Bytes(cell)); strings.TrimSpace(row.fields[i]) != "" {
-					row.filled, row.width = row.filled+1, i+1
-				}
-			}
-			rows = append(rows, row)
-		}
-		start = next
-	}
-	return rows
-}
-
 func (s *delimitedSyntax) readHeader(r *Reader, dialects []dialect) error {
 	text := r.block.text
 	rows, header, anchored := s.findHeader(text, dialects)
@@ -132,60 +102,8 @@ func (s *delimitedSyntax) readHeader(r *Reader, dialects []dialect) error {
 		}
 	}
 	r.discard(row.end)
+	s.quoted = s.quoted || s.showsQuoting(r.block.text)
 	return nil
-}
-
-// What speaks for a row being the header, weakest first.
-const (
-	noRow = iota
-	anyRow
-	severalFields
-	anchor           // it may still be a note above the table, such as "Date,2026-01-01"
-	anchorAboveTable // it is as wide as the rows below it
-)
-
-// findHeader sets the dialect, and returns the first rows with the header's index among them.
-func (s *delimitedSyntax) findHeader(text []byte, dialects []dialect) (rows []headRow, header int, anchored bool) {
-	anchors := make(map[string]bool)
-	for _, name := range s.wanted.Anchors {
-		anchors[Fold(name)] = true
-	}
-	holdsAnchor := func(row headRow) bool {
-		return slices.ContainsFunc(row.fields, func(name string) bool { return anchors[Fold(name)] })
-	}
-	best := noRow
-	for _, d := range dialects {
-		candidates := d.headRows(text, headerSearchRows)
-		for i, row := range candidates {
-			evidence := anyRow
-			switch {
-			case holdsAnchor(row) && row.filled > 1 && row.width >= candidates[(i+len(candidates))/2].width:
-				evidence = anchorAboveTable
-			case holdsAnchor(row):
-				evidence = anchor
-			case row.filled > 1:
-				evidence = severalFields
-			}
-			titlesAbove := !slices.ContainsFunc(candidates[:i], func(above headRow) bool { return !above.isTitleOf(row) })
-			if evidence > best && (titlesAbove || s.wanted.AnchorRequired && best < anchor && evidence >= anchor) {
-				s.dialect, rows, header, best = d, candidates, i, evidence
-			}
-		}
-		if best == anchorAboveTable {
-			break
-		}
-	}
-	return rows, header, best >= anchor
-}
-
-// isPadded reports whether every field but the first starts with a space.
-func (row headRow) isPadded() bool {
-	return row.width > 1 && !slices.ContainsFunc(row.fields[1:row.width], func(field string) bool { return !strings.HasPrefix(field, " ") })
-}
-
-// isTitleOf reports whether a row is too narrow to belong to the table that has this header.
-func (row headRow) isTitleOf(header headRow) bool {
-	return row.filled == 1 && header.filled > 1 || row.width < header.width && (row.filled <= 2 || 2*row.width <= header.width)
 }
 
 // columnNames names a header's columns. One that is not wanted as it is spelled

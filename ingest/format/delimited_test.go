@@ -65,6 +65,10 @@ func TestDruidOptions(t *testing.T) {
 	example{"options", "x\n\n\"q||1;+2.5;c||\n007||||\n1||2||3", `[a:"\"q" b:[1 +2.5 "c"]] [a:007]`, []string{"line 5: "}}.check(t, tsv, everything)
 	tsv = Delimited{Delimiter: "\t"}
 	example{"no quoting", "ts\tn\n1\t\"a\"", `[n:"\"a\"" ts:"1"]`, nil}.check(t, tsv, timeAndTwo)
+	example{"quoted break", "ts\tn\n1\t\"a\n\tb\"", `[n:"a\n\tb" ts:"1"]`, nil}.check(t, Delimited{Delimiter: ","}, timeAndTwo)
+	example{"quoted tab", "ts\tn\n1\t\"a\tb\"", `[n:"a\tb" ts:"1"]`, nil}.check(t, tsv, timeAndTwo)
+	example{"doubled quote", "ts\tn\n1\t\"a\"\"b\"", `[n:"a\"b" ts:"1"]`, nil}.check(t, tsv, timeAndTwo)
+	example{"stray quotes", "ts\tn\n1\t\"a\n2\tb\"", `[n:"\"a" ts:"1"] [n:"b\"" ts:"2"]`, nil}.check(t, tsv, timeAndTwo)
 	example{"quoted header", "\"ts\"\t\"n\"\n1\t\"a\"", `[n:"a" ts:"1"]`, nil}.check(t, tsv, timeAndTwo)
 }
 

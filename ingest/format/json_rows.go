@@ -18,6 +18,8 @@ type jsonParser struct {
 	keys    map[string]*jsonKey
 	opening jsonKey // stands before a row's first key
 	tooWide bool
+
+	linesBefore, countedTo int // so that many faults do not each count lines from the top
 }
 
 // jsonKey is a key of the rows. Rows mostly repeat their order and spacing, so
@@ -239,9 +241,11 @@ func (p *jsonParser) syntaxFault(start int) error {
 		return fmt.Errorf("invalid JSON: the row is cut short; expected %s", p.expected)
 	}
 	found := jsonobject.Quote(string(bytes.TrimSpace(text[at:min(lineEnd(text, at), at+20)])))
+	place := fmt.Sprintf("column %d", at-bytes.LastIndexByte(text[:at], '\n'))
 	if below := bytes.Count(record, []byte{'\n'}); below > 0 {
-		return fmt.Errorf("invalid JSON: the row is not closed; expected %s, but found %s %d line(s) further down", p.expected, found, below)
+		p.linesBefore += bytes.Count(text[p.countedTo:start], []byte{'\n'})
+		p.countedTo = start
+		place = fmt.Sprintf("line %d, %s, in the row that starts here", p.block.line+p.linesBefore+below, place)
 	}
-	column := at - bytes.LastIndexByte(text[:at], '\n')
-	return fmt.Errorf("invalid JSON at column %d: expected %s, but found %s", column, p.expected, found)
+	return fmt.Errorf("invalid JSON at %s: expected %s, but found %s", place, p.expected, found)
 }

@@ -26,7 +26,7 @@ var jsonExamples = []example{
 	{"empty", " \n", ``, nil},
 	{"CR", "{\"a\":1}\r{a}\r{\"a\":2}\r", `[a:1] [a:2]`, []string{"line 2: invalid JSON at column 2"}},
 	{"cut short", "{\"a\":1,\"b\":\n{\"a\":2}\n{\"a\":\"x\n{\"a\":3}\n{\"a\":4", `[a:2] [a:3]`,
-		[]string{"line 1: invalid JSON: the row is not closed", "line 3: invalid JSON: the row is cut short", "line 5: "}},
+		[]string{"line 1: invalid JSON at line 3, column 1, in the row that starts here", "line 3: invalid JSON: the row is cut short", "line 5: "}},
 	{"printed and broken", "{\n  \"a\": [\n    {\"a\": 1}\n  ],,\n}\n{\n  \"a\": 2\n}", `[a:2]`, []string{"line 1: "}},
 	{"not objects", "{\"a\":1}\n5\n[{\"a\":2}]\n{\"a\":3},\"b\":4}", `[a:1]`, []string{"line 2: ", "line 3: ", "line 4: invalid JSON at column 8: expected the end of the line"}},
 	{"numbers", "{\"a\":01}\n{\"a\":1.}\n{\"a\":NaN}\n{\"a\":1,5}\n{\"a\":1,}", ``, []string{"number", "number", `found "NaN}"`, "field name", "field name"}},

@@ -16,6 +16,7 @@ import (
 	"github.com/hengedb/henge/query/jsonobject"
 	"github.com/hengedb/henge/query/native"
 	"github.com/hengedb/henge/query/problem"
+	"github.com/hengedb/henge/query/scope"
 )
 
 // Schema is Druid's dataSchema: how input rows become stored ones. It does not change once it is read.
@@ -149,7 +150,7 @@ func (s *Schema) readTransforms(o *jsonobject.Object) {
 		names[name] = true
 		expression, err := expr.Parse(t.Text("expression"))
 		if err == nil {
-			_, err = expr.NewEvaluator(expression)
+			_, err = expr.NewEvaluator(scope.Checking(), expression)
 		}
 		t.Fail(t.Field("expression").Wrap(err))
 		s.Transforms = append(s.Transforms, Transform{name, expression})
