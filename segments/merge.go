@@ -2,6 +2,7 @@ package segments
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"io"
 	"math"
@@ -22,21 +23,21 @@ type MergeInput struct {
 type Rollup interface {
 	// Combine takes stored rows, with OriginColumn and without repeats in their
 	// dictionaries, and keeps the order in which each key first appears.
-	Combine(rows *vector.Table) (*vector.Table, error)
+	Combine(ctx context.Context, rows *vector.Table) (*vector.Table, error)
 }
 
 // Merge writes the visible rows of the inputs as one segment, rolled up unless
 // rollup is nil. If none is visible, it writes nothing and gives 0 rows.
-func Merge(w io.Writer, inputs []MergeInput, rollup Rollup) (Info, error) {
+func Merge(ctx context.Context, w io.Writer, inputs []MergeInput, rollup Rollup) (Info, error) {
 	m, err := newMerge(inputs)
 	if err != nil || m.rows == 0 {
 		return Info{}, err
 	}
-	times, err := m.load(ColumnInfo{Name: vector.TimeColumn, Type: vector.Long})
+	times, err := m.load(ctx, ColumnInfo{Name: vector.TimeColumn, Type: vector.Long})
 	if err != nil {
 		return Info{}, err
 	}
-	origins, err := m.load(ColumnInfo{Name: OriginColumn, Type: vector.Long})
+	origins, err := m.load(ctx, ColumnInfo{Name: OriginColumn, Type: vector.Long})
 	if err != nil {
 		return Info{}, err
 	}
@@ -47,13 +48,13 @@ func Merge(w io.Writer, inputs []MergeInput, rollup Rollup) (Info, error) {
 	}
 	if rollup == nil {
 		return writeColumns(w, m.options, names, times.Longs, order,
-			func(i int) (*vector.Vector, error) { return m.load(m.columns[i]) })
+			func(i int) (*vector.Vector, error) { return m.load(ctx, m.columns[i]) })
 	}
-	rows, err := m.loadAll(order)
+	rows, err := m.loadAll(ctx, order)
 	if err != nil {
 		return Info{}, err
 	}
-	if rows, err = rollup.Combine(rows); err != nil {
+	if rows, err = rollup.Combine(ctx, rows); err != nil {
 		return Info{}, err
 	}
 	return writeColumns(w, m.options, rows.Names, rows.Column(vector.TimeColumn).Longs, nil,
@@ -110,7 +111,10 @@ func newMerge(inputs []MergeInput) (*merge, error) {
 	return m, nil
 }
 
-func (m *merge) load(info ColumnInfo) (*vector.Vector, error) {
+func (m *merge) load(ctx context.Context, info ColumnInfo) (*vector.Vector, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
 	all := new(vector.Vector)
 	all.Resize(info.Type, m.rows) // reserves the memory
 	all.Reset(info.Type)
@@ -144,10 +148,10 @@ func (m *merge) load(info ColumnInfo) (*vector.Vector, error) {
 	return all, nil
 }
 
-func (m *merge) loadAll(order []uint32) (*vector.Table, error) {
+func (m *merge) loadAll(ctx context.Context, order []uint32) (*vector.Table, error) {
 	rows := &vector.Table{Rows: m.rows}
 	for _, info := range m.columns {
-		column, err := m.load(info)
+		column, err := m.load(ctx, info)
 		if err != nil {
 			return nil, err
 		}

@@ -13,7 +13,7 @@ import (
 func mergeAll(t *testing.T, inputs ...MergeInput) *Segment {
 	t.Helper()
 	var file bytes.Buffer
-	if _, err := Merge(&file, inputs, nil); err != nil {
+	if _, err := Merge(t.Context(), &file, inputs, nil); err != nil {
 		t.Fatal(err)
 	}
 	return open(t, file.Bytes())
@@ -54,7 +54,7 @@ func TestMergeDropsHiddenRows(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 	var file bytes.Buffer
-	info, err := Merge(&file, []MergeInput{{Segment: segment, Number: 1, Visible: []TimeRange{{9, 10}}}}, nil)
+	info, err := Merge(t.Context(), &file, []MergeInput{{Segment: segment, Number: 1, Visible: []TimeRange{{9, 10}}}}, nil)
 	if err != nil || info.Rows != 0 || file.Len() != 0 {
 		t.Errorf("with nothing visible: %+v, %d bytes, %v", info, file.Len(), err)
 	}
@@ -68,12 +68,12 @@ func TestMergeRefusesBadInputs(t *testing.T) {
 	}
 	data := typed(vector.Long)
 	inputs := []MergeInput{{Segment: open(t, data), Number: 1}, {Segment: open(t, typed(vector.Double)), Number: 2}}
-	if _, err := Merge(io.Discard, inputs, nil); err == nil {
+	if _, err := Merge(t.Context(), io.Discard, inputs, nil); err == nil {
 		t.Error("a column with two types merged")
 	}
 	readColumn(t, inputs[0].Segment, "n") // passing once must not excuse it later
 	data[headerSize] ^= 1
-	if _, err := Merge(io.Discard, inputs[:1], nil); !errors.Is(err, ErrCorrupt) {
+	if _, err := Merge(t.Context(), io.Discard, inputs[:1], nil); !errors.Is(err, ErrCorrupt) {
 		t.Errorf("a damaged input gave %v", err)
 	}
 }

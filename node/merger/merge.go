@@ -36,7 +36,7 @@ func (m *Merger) merge(ctx context.Context, inputs Inputs, claim uint64) error {
 	}
 	batch := m.publisher.NewBatch(ctx, inputs[0].DataSource, patience)
 	defer batch.Close()
-	err = batch.Add(inputs[0].Chunk, func(w io.Writer) (segments.Info, error) { return segments.Merge(w, opened, rollup) })
+	err = batch.Add(inputs[0].Chunk, func(w io.Writer) (segments.Info, error) { return segments.Merge(ctx, w, opened, rollup) })
 	if err != nil {
 		store.SetAsideDamaged(err, handles)
 		return err

@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/hengedb/henge/query/chrono"
 	"github.com/hengedb/henge/query/cursor"
 	"github.com/hengedb/henge/query/problem"
+	"github.com/hengedb/henge/query/scope"
 	"github.com/hengedb/henge/segments"
 	"github.com/hengedb/henge/segments/vector"
 )
@@ -45,7 +47,7 @@ func NewRollup(metrics []Spec, combine bool, queryGranularity chrono.Granularity
 		if kinds[metric.Kind].stored == nil {
 			return nil, problem.New(problem.Invalid, "the metric %q: a %s aggregator works in queries but cannot be stored", metric.Name, metric.Kind)
 		}
-		if _, err := metric.Bind(cursor.New(nil)); err != nil {
+		if _, err := metric.Bind(cursor.New(scope.Checking(), nil)); err != nil {
 			return nil, fmt.Errorf("the metric %q: %w", metric.Name, err)
 		}
 		description.Metrics = append(description.Metrics, storedMetric{metric.Kind, metric.Name, metric.ResultType(), metric.MaxBytes})
@@ -99,7 +101,7 @@ func (r *Rollup) isMetric(name string) bool {
 // Apply returns the rows to store. Keys holds the truncated times and the
 // dimensions, without repeats in their dictionaries. Inputs holds the same rows'
 // exact times and what the metrics read. firstRow counts the writer's earlier rows.
-func (r *Rollup) Apply(keys, inputs *vector.Table, firstRow int64) (*vector.Table, error) {
+func (r *Rollup) Apply(ctx context.Context, keys, inputs *vector.Table, firstRow int64) (*vector.Table, error) {
 	for _, name := range keys.Names {
 		if segments.IsHidden(name) || r.isMetric(name) {
 			return nil, problem.New(problem.Invalid, "a dimension cannot be named %q", name)
@@ -121,7 +123,7 @@ func (r *Rollup) Apply(keys, inputs *vector.Table, firstRow int64) (*vector.Tabl
 	if inputs != nil {
 		source.Table.Names, source.Table.Columns = inputs.Names, inputs.Columns
 	}
-	c := cursor.New(nil)
+	c := cursor.New(ctx, nil)
 	for _, metric := range r.metrics {
 		accumulator, err := metric.Bind(c)
 		if err != nil {
@@ -142,7 +144,7 @@ func (r *Rollup) Apply(keys, inputs *vector.Table, firstRow int64) (*vector.Tabl
 }
 
 // Combine implements segments.Rollup.
-func (r *Rollup) Combine(rows *vector.Table) (*vector.Table, error) {
+func (r *Rollup) Combine(ctx context.Context, rows *vector.Table) (*vector.Table, error) {
 	keys := &vector.Table{Rows: rows.Rows}
 	for i, name := range rows.Names {
 		if !segments.IsHidden(name) && !r.isMetric(name) {
@@ -154,7 +156,7 @@ func (r *Rollup) Combine(rows *vector.Table) (*vector.Table, error) {
 	keys.Add(segments.OriginColumn, origins)
 	result := keys.Take(firsts)
 	for _, metric := range r.metrics {
-		accumulator, err := metric.Bind(cursor.New(nil))
+		accumulator, err := metric.Bind(cursor.New(ctx, nil))
 		if err != nil {
 			return nil, err
 		}

@@ -43,7 +43,7 @@ func (c *Cursor) Bind(name string) *Column {
 
 // Compute returns a nameless column of an expression's values, cast to t unless that is Null.
 func (c *Cursor) Compute(expression *expr.Expr, t vector.Type) *Column {
-	evaluator, err := expr.NewEvaluator(expression)
+	evaluator, err := expr.NewEvaluator(c.ctx, expression)
 	if err != nil {
 		c.Fail(err)
 	}

@@ -4,6 +4,8 @@
 package cursor
 
 import (
+	"context"
+
 	"github.com/hengedb/henge/query/expr"
 	"github.com/hengedb/henge/segments"
 	"github.com/hengedb/henge/segments/encoding"
@@ -34,6 +36,7 @@ type Source struct {
 //
 // A failure to read or compute a column leaves that column null and is kept for Err.
 type Cursor struct {
+	ctx      context.Context
 	virtuals []Virtual
 	columns  map[string]*Column
 	err      *error // shared with forks
@@ -46,14 +49,17 @@ type Cursor struct {
 }
 
 // New returns a cursor with no source yet. No virtual column may depend on itself.
-func New(virtuals []Virtual) *Cursor {
-	return &Cursor{virtuals: virtuals, columns: map[string]*Column{}, err: new(error)}
+func New(ctx context.Context, virtuals []Virtual) *Cursor {
+	return &Cursor{ctx: ctx, virtuals: virtuals, columns: map[string]*Column{}, err: new(error)}
 }
 
 // Fork returns a cursor with vectors of its own, to Follow c over fewer rows.
 func (c *Cursor) Fork() *Cursor {
-	return &Cursor{virtuals: c.virtuals, columns: map[string]*Column{}, err: c.err}
+	return &Cursor{ctx: c.ctx, virtuals: c.virtuals, columns: map[string]*Column{}, err: c.err}
 }
+
+// Context returns the deadline and the scope of what is bound to the cursor.
+func (c *Cursor) Context() context.Context { return c.ctx }
 
 // Err returns the first failure of the cursor or a fork.
 func (c *Cursor) Err() error { return *c.err }

@@ -39,12 +39,15 @@ type Segment struct {
 type Request struct {
 	Query    *plan.Query
 	Segments []Segment
+	Lookups  []LookupVersion
 	MaxRows  int // of a scan
 }
 
 // With returns the same request for other segments.
 func (r *Request) With(segments []Segment) *Request {
-	return &Request{Query: r.Query, Segments: segments, MaxRows: r.MaxRows}
+	other := *r
+	other.Segments = segments
+	return &other
 }
 
 // Page is the next rows of a result: rows [From, To) of Rows. It is valid until

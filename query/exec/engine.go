@@ -9,7 +9,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/hengedb/henge/query/plan"
 	"github.com/hengedb/henge/query/problem"
 	"github.com/hengedb/henge/segments"
 )
@@ -36,28 +35,13 @@ func NewEngine(config Config) *Engine {
 	}
 }
 
-// Query answers a plan that passed its Check, and gives emit the result a page at a time.
-func (e *Engine) Query(ctx context.Context, q *plan.Query, catalog Catalog, emit func(*Page) error) error {
-	found, err := catalog.Segments(q.DataSource, q.Intervals)
-	if err != nil {
-		return err
-	}
-	request := &Request{Query: q, Segments: found}
-	if q.Scan != nil {
-		return mergeScan(ctx, request, catalog, emit)
-	}
-	var partials []*Partial
-	if len(found) > 0 {
-		if partials, err = catalog.Fetch(ctx, request); err != nil {
-			return err
-		}
-	}
-	return e.finishGroups(ctx, q, partials, emit)
-}
-
 // Run makes the partial result of some segments; open[i] is r.Segments[i]. The
 // result does not point into them, and serves one query once.
 func (e *Engine) Run(ctx context.Context, r *Request, open []*segments.Segment) (*Partial, error) {
+	ctx, err := withLookups(ctx, r.Lookups)
+	if err != nil {
+		return nil, err
+	}
 	if r.Query.Scan != nil {
 		return e.runScan(ctx, r, open)
 	}

@@ -23,11 +23,11 @@ func (e *Engine) finishGroups(ctx context.Context, q *plan.Query, partials []*Pa
 	if page.Buckets, err = emptyBuckets(ctx, q, merged, covered); err != nil {
 		return err
 	}
-	table, err := resultTable(g, merged, timeOfAll(q, covered))
+	table, err := resultTable(ctx, g, merged, timeOfAll(q, covered))
 	if err != nil {
 		return err
 	}
-	rows, err := chooseRows(g, table)
+	rows, err := chooseRows(ctx, g, table)
 	if err != nil {
 		return err
 	}
@@ -59,7 +59,7 @@ func (e *Engine) mergePartials(ctx context.Context, g *plan.Group, partials []*P
 	base := slices.IndexFunc(partials, func(p *Partial) bool { return p.local != nil })
 	if base >= 0 {
 		merged = partials[base].local
-	} else if merged, err = newGroups(g, cursor.New(nil), e.newBudget()); err != nil {
+	} else if merged, err = newGroups(g, cursor.New(ctx, nil), e.newBudget()); err != nil {
 		return nil, err
 	}
 	for i, partial := range partials {
@@ -106,65 +106,10 @@ func emptyBuckets(ctx context.Context, q *plan.Query, t *groups, covered []chron
 	return nil, err
 }
 
-// resultTable has a row for each group: the result's columns, and then those that only the plan's steps see.
-func resultTable(g *plan.Group, t *groups, timeOfAll int64) (*vector.Table, error) {
-	table, keys := &vector.Table{Rows: t.index.groups}, t.keys()
-	var buckets *vector.Vector
-	if !g.Granularity.IsAll() {
-		buckets, keys = keys[0], keys[1:]
-	} else if len(g.Computed) > 0 || g.Having != nil {
-		buckets = &vector.Vector{Type: vector.Long, Longs: slices.Repeat([]int64{timeOfAll}, table.Rows)}
-	}
-	for k, dimension := range g.Keys() {
-		table.Add(dimension.Name, keys[k])
-	}
-	for a, spec := range g.Aggregators {
-		table.Add(spec.Name, t.accumulators[a].Result())
-	}
-	withTime := func() *vector.Table {
-		whole := &vector.Table{Rows: table.Rows, Names: slices.Clone(table.Names), Columns: slices.Clone(table.Columns)}
-		if buckets != nil {
-			whole.Add(plan.BucketColumn, buckets)
-			if whole.Column(vector.TimeColumn) == nil {
-				whole.Add(vector.TimeColumn, buckets)
-			}
-		}
-		return whole
-	}
-	for _, computed := range g.Computed {
-		column, err := compute(computed, withTime())
-		if err != nil {
-			return nil, err
-		}
-		table.Add(computed.Name, column)
-	}
-	return withTime(), nil
-}
-
-func visibleColumns(g *plan.Group, table *vector.Table) *vector.Table {
-	n := len(g.Keys()) + len(g.Aggregators) + len(g.Computed)
-	return &vector.Table{Rows: table.Rows, Names: table.Names[:n], Columns: table.Columns[:n]}
-}
-
-func compute(computed cursor.Virtual, table *vector.Table) (*vector.Vector, error) {
-	c := cursor.New(nil)
-	column := c.Compute(computed.Expression, computed.Type)
-	values := vector.New(max(computed.Type, vector.String))
-	var cast vector.Vector
-	err := c.EachBatch(&cursor.Source{Table: table}, func(from int) error {
-		if from == 0 {
-			values.Reset(column.Vector().Type)
-		}
-		values.Extend(vector.Cast(&cast, column.Vector(), values.Type), nil)
-		return nil
-	})
-	return values, err
-}
-
 // chooseRows applies Having, Order and the limits.
-func chooseRows(g *plan.Group, table *vector.Table) (rows []uint32, err error) {
+func chooseRows(ctx context.Context, g *plan.Group, table *vector.Table) (rows []uint32, err error) {
 	if g.Having != nil {
-		if rows, err = filter.Select(g.Having, table); err != nil {
+		if rows, err = filter.Select(ctx, g.Having, table); err != nil {
 			return nil, err
 		}
 	}
@@ -189,7 +134,7 @@ func chooseRows(g *plan.Group, table *vector.Table) (rows []uint32, err error) {
 
 func totalPage(ctx context.Context, g *plan.Group, t *groups, rows []uint32) (*Page, error) {
 	whole := &plan.Group{Aggregators: g.Aggregators, Computed: g.Computed}
-	total, err := newGroups(whole, cursor.New(nil), t.budget)
+	total, err := newGroups(whole, cursor.New(ctx, nil), t.budget)
 	if err != nil {
 		return nil, err
 	}
@@ -197,7 +142,7 @@ func totalPage(ctx context.Context, g *plan.Group, t *groups, rows []uint32) (*P
 	if err := total.merge(ctx, t.state().take(rows)); err != nil {
 		return nil, err
 	}
-	table, err := resultTable(whole, total, 0)
+	table, err := resultTable(ctx, whole, total, 0)
 	if err != nil {
 		return nil, err
 	}

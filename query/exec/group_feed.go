@@ -61,7 +61,8 @@ func (f *groupFeed) add(ctx context.Context) error {
 	}
 	for _, dimension := range f.dimensions {
 		v := dimension.read()
-		f.codes[key], f.offsets[key] = f.coders[key].encode(f.codes[key], v, false), v.Offsets
+		f.codes[key] = f.coders[key].encode(f.codes[key], v, false)
+		f.offsets[key] = append(f.offsets[key][:0], v.Offsets...) // a copy, since expansion moves the cursor
 		several = several || v.MultiValue()
 		key++
 	}

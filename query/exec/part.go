@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"context"
 	"slices"
 	"sync"
 
@@ -70,8 +71,8 @@ type walker struct {
 	rows    []uint32
 }
 
-func newWalker(q *plan.Query) (*walker, error) {
-	c := cursor.New(q.Virtual)
+func newWalker(ctx context.Context, q *plan.Query) (*walker, error) {
+	c := cursor.New(ctx, q.Virtual)
 	matcher, err := filter.NewMatcher(q.Filter, c)
 	return &walker{cursor: c, matcher: matcher}, err
 }

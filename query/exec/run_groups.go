@@ -69,12 +69,13 @@ func (e *Engine) runGroups(ctx context.Context, r *Request, open []*segments.Seg
 	queue, steps := newStepQueue(parts)
 	var mu sync.Mutex
 	var tables []*groups
+	queryCtx := ctx // the tables outlive the workers
 	err = e.parallel(ctx, steps, func(ctx context.Context) error {
 		p, step := queue.next(nil)
 		if p == nil {
 			return nil
 		}
-		walker, err := newWalker(r.Query)
+		walker, err := newWalker(queryCtx, r.Query)
 		if err != nil {
 			return err
 		}
@@ -100,7 +101,7 @@ func (e *Engine) runGroups(ctx context.Context, r *Request, open []*segments.Seg
 		return nil, err
 	}
 	if len(tables) == 0 {
-		return newGroups(r.Query.Group, cursor.New(nil), b)
+		return newGroups(r.Query.Group, cursor.New(ctx, nil), b)
 	}
 	return e.mergeTables(ctx, tables)
 }

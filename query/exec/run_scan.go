@@ -92,7 +92,7 @@ func (e *Engine) runScan(ctx context.Context, r *Request, open []*segments.Segme
 func (e *Engine) eachScanPart(ctx context.Context, q *plan.Query, parts []*scanPart, visit func(context.Context, *walker, int) error) error {
 	var next atomic.Int64
 	return e.parallel(ctx, len(parts), func(ctx context.Context) error {
-		w, err := newWalker(q)
+		w, err := newWalker(ctx, q)
 		for i := int(next.Add(1)) - 1; i < len(parts) && err == nil; i = int(next.Add(1)) - 1 {
 			err = visit(ctx, w, i)
 		}

@@ -20,7 +20,7 @@ func (e *Engine) runSearch(ctx context.Context, r *Request, open []*segments.Seg
 	if err != nil {
 		return nil, err
 	}
-	all, err := newGroups(r.Query.Group, cursor.New(nil), b)
+	all, err := newGroups(r.Query.Group, cursor.New(ctx, nil), b)
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +38,7 @@ func (e *Engine) runSearch(ctx context.Context, r *Request, open []*segments.Seg
 			return nil, err
 		}
 		found.release()
-		state, err := namedMatches(found.state(), column.Name, search.Test)
+		state, err := namedMatches(ctx, found.state(), column.Name, search.Test)
 		if err != nil {
 			return nil, err
 		}
@@ -71,10 +71,10 @@ func searchColumns(search *plan.Search, open []*segments.Segment) ([]plan.Dimens
 }
 
 // namedMatches drops the other values of rows that have several, and puts the column's name before the value.
-func namedMatches(state *groupState, name string, test filter.Test) (*groupState, error) {
+func namedMatches(ctx context.Context, state *groupState, name string, test filter.Test) (*groupState, error) {
 	last := len(state.Keys) - 1
 	values := &vector.Table{Rows: state.Rows, Names: []string{plan.SearchValue}, Columns: state.Keys[last:]}
-	rows, err := filter.Select(filter.Column{Name: plan.SearchValue, Test: test}, values)
+	rows, err := filter.Select(ctx, filter.Column{Name: plan.SearchValue, Test: test}, values)
 	if err != nil {
 		return nil, err
 	}

@@ -34,7 +34,7 @@ func rowAlone(t *vector.Table, i int) *vector.Table {
 // checkBlocksEqualRows compares two tables of the same rows, one with sorted dictionaries.
 func checkBlocksEqualRows(t *testing.T, e *Expr, sorted, unsorted *vector.Table) {
 	t.Helper()
-	ev, err := NewEvaluator(e, exampleLookups)
+	ev, err := NewEvaluator(exampleLookups, e)
 	if err != nil {
 		return
 	}

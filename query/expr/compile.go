@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -10,8 +11,8 @@ import (
 
 // compiler turns a syntax tree into nodes, folding constants and placing memos.
 type compiler struct {
-	w       *workspace // not reset between constants, so that it bounds all folding
-	lookups Lookups
+	w   *workspace // not reset between constants, so that it bounds all folding
+	ctx context.Context
 
 	columns []string // by slot
 	slots   map[string]int
@@ -54,8 +55,8 @@ func (r reads) and(other reads) reads {
 
 func (r reads) oneColumn() bool { return r.slot >= 0 && r.param == noParam }
 
-func newCompiler(w *workspace, lookups Lookups) *compiler {
-	return &compiler{w: w, lookups: lookups, slots: map[string]int{}}
+func newCompiler(ctx context.Context) *compiler {
+	return &compiler{w: new(workspace), ctx: ctx, slots: map[string]int{}}
 }
 
 func (c *compiler) root(e *Expr) node {

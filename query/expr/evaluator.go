@@ -22,30 +22,17 @@ type Evaluator struct {
 	columns []string
 	memos   []*memo
 	ctx     context.Context
-	lookups Lookups
 
 	workspace workspace
 	blockRows int
 	result    result
 }
 
-// Option changes how NewEvaluator prepares an expression.
-type Option func(*Evaluator)
-
-// WithLookups gives the lookups that the expression may name.
-func WithLookups(lookups Lookups) Option { return func(ev *Evaluator) { ev.lookups = lookups } }
-
-// WithContext makes Eval stop between blocks once ctx is done. One call can take
-// long if the expression builds large strings or arrays.
-func WithContext(ctx context.Context) Option { return func(ev *Evaluator) { ev.ctx = ctx } }
-
-// NewEvaluator checks and compiles an expression.
-func NewEvaluator(e *Expr, options ...Option) (*Evaluator, error) {
-	ev := &Evaluator{expr: e, ctx: context.Background(), blockRows: maxBlockRows}
-	for _, option := range options {
-		option(ev)
-	}
-	c := newCompiler(new(workspace), ev.lookups)
+// NewEvaluator checks and compiles an expression in the scope of ctx. Eval stops
+// between blocks once ctx is done.
+func NewEvaluator(ctx context.Context, e *Expr) (*Evaluator, error) {
+	ev := &Evaluator{expr: e, ctx: ctx, blockRows: maxBlockRows}
+	c := newCompiler(ctx)
 	if err := catch(func() { ev.root = c.root(e) }); err != nil {
 		return nil, err
 	}

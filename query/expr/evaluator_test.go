@@ -174,7 +174,7 @@ func TestEvalStopsWithItsContext(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	e, _ := Parse("n + 1")
-	ev, _ := NewEvaluator(e, WithContext(ctx))
+	ev, _ := NewEvaluator(ctx, e)
 	if _, err := ev.Eval(numberedTable(2 * maxBlockRows)); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
@@ -182,22 +182,11 @@ func TestEvalStopsWithItsContext(t *testing.T) {
 
 func TestLookupsMustBeGiven(t *testing.T) {
 	e, err := Parse("concat(lookup(s, 'b'), LOOKUP(lookup(s, 'a'), 'b'))")
-	if err != nil || !slices.Equal(e.Lookups(), []string{"a", "b"}) {
-		t.Fatal(e.Lookups(), err)
-	}
-	if _, err := NewEvaluator(e); problem.KindOf(err) != problem.Unsupported || !strings.Contains(err.Error(), `lookup "b"`) {
-		t.Errorf("got %v", err)
-	}
-}
-
-func TestDivideOrZero(t *testing.T) {
-	args := []*Expr{{Value: vector.LongValue(3)}, {Kind: Identifier, Name: "n"}}
-	ev, err := NewEvaluator(&Expr{Kind: Call, Name: DivideOrZero, Args: args})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := spellRows(mustEval(t, ev, exampleTable(true))); !slices.Equal(got, []string{"0.5", "0.0", "null"}) {
-		t.Errorf("got %v", got)
+	if _, err := NewEvaluator(t.Context(), e); problem.KindOf(err) != problem.Invalid || !strings.Contains(err.Error(), `no lookup named "b"`) {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -8,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hengedb/henge/query/scope"
 	"github.com/hengedb/henge/segments/vector"
 )
 
@@ -69,14 +71,12 @@ func spellRows(v *vector.Vector) []string {
 	return rows
 }
 
-type lookupMap map[string]map[string]string
-
-func (m lookupMap) Lookup(name string) (map[string]string, bool) {
-	table, ok := m[name]
-	return table, ok
-}
-
-var exampleLookups = WithLookups(lookupMap{"names": {"foo": "Foo", "a": "A", "": "empty"}})
+var exampleLookups = scope.With(context.Background(), scope.Scope{Lookups: func(name string) *scope.Lookup {
+	if name != "names" {
+		return nil
+	}
+	return &scope.Lookup{Entries: map[string]string{"foo": "Foo", "a": "A", "": "empty"}}
+}})
 
 func newEvaluator(t testing.TB, text string) *Evaluator {
 	t.Helper()
@@ -84,7 +84,7 @@ func newEvaluator(t testing.TB, text string) *Evaluator {
 	if err != nil {
 		t.Fatal(err)
 	}
-	ev, err := NewEvaluator(e, exampleLookups)
+	ev, err := NewEvaluator(exampleLookups, e)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -96,7 +96,7 @@ func evaluate(text string, in Input) (*vector.Vector, error) {
 	if err != nil {
 		return nil, err
 	}
-	ev, err := NewEvaluator(e, exampleLookups)
+	ev, err := NewEvaluator(exampleLookups, e)
 	if err != nil {
 		return nil, err
 	}

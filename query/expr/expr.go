@@ -87,18 +87,6 @@ func (e *Expr) Columns() []string {
 	return names
 }
 
-// Lookups lists the lookups that the expression names, sorted, each once.
-func (e *Expr) Lookups() []string {
-	var names []string
-	e.walk(nil, func(node *Expr, _ []string) {
-		if name, ok := node.lookupName(); ok {
-			names = append(names, name)
-		}
-	})
-	slices.Sort(names)
-	return slices.Compact(names)
-}
-
 // walk visits every node, with the lambda parameters that are in scope there.
 func (e *Expr) walk(params []string, visit func(node *Expr, params []string)) {
 	visit(e, params)

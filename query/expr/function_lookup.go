@@ -4,18 +4,9 @@ import (
 	"strings"
 
 	"github.com/hengedb/henge/query/problem"
+	"github.com/hengedb/henge/query/scope"
 	"github.com/hengedb/henge/segments/vector"
 )
-
-// Lookups gives the tables that lookup(...) reads. They must not change while in use.
-type Lookups interface {
-	Lookup(name string) (map[string]string, bool)
-}
-
-// anyLookups lets Parse check an expression before its lookups are known.
-type anyLookups struct{}
-
-func (anyLookups) Lookup(string) (map[string]string, bool) { return nil, true }
 
 var lookupFunctions = []function{{name: "lookup", least: 2, most: 3, build: buildLookup}}
 
@@ -33,17 +24,14 @@ func buildLookup(s *site) node {
 	if !ok {
 		fail(problem.Invalid, "lookup needs the lookup's name as a string literal")
 	}
-	if s.lookups == nil {
-		fail(problem.Unsupported, "the expression reads the lookup %.*q, but lookups are not supported here", maxQuoted, name)
-	}
-	table, ok := s.lookups.Lookup(name)
-	if !ok {
+	lookup := scope.Of(s.ctx).Lookup(name)
+	if lookup == nil {
 		fail(problem.Invalid, "there is no lookup named %.*q", maxQuoted, name)
 	}
 	return s.call(func(w *workspace, n int, args []*value) *value {
 		out := w.allNull(vector.String, n)
 		for i, key := range args[0].texts {
-			if found, ok := table[key]; ok && !args[0].null(i) {
+			if found, ok := lookup.Entries[key]; ok && !args[0].null(i) {
 				out.set(i, vector.StringValue(found))
 			} else if len(args) > 2 {
 				out.set(i, args[2].at(i))

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/hengedb/henge/query/problem"
+	"github.com/hengedb/henge/query/scope"
 	"github.com/hengedb/henge/segments/vector"
 )
 
@@ -23,7 +24,7 @@ func Parse(text string) (*Expr, error) {
 		if e = p.binary(logicalPrecedence); p.token.kind != endToken {
 			p.expected("an operator")
 		}
-		newCompiler(new(workspace), anyLookups{}).root(e)
+		newCompiler(scope.Checking()).root(e)
 	})
 	if err != nil {
 		return nil, inExpression(text, err)

@@ -50,7 +50,7 @@ func TestAChainBuiltByHandKeepsItsOrder(t *testing.T) {
 	if got := e.String(); got != "(((1 + 1) * 3) ^ 2) ^ 3" {
 		t.Errorf("printed as %s", got)
 	}
-	ev, err := NewEvaluator(e)
+	ev, err := NewEvaluator(t.Context(), e)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -82,7 +82,7 @@ func TestALongChainIsShallow(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	ev, err := NewEvaluator(throughGob(t, e))
+	ev, err := NewEvaluator(t.Context(), throughGob(t, e))
 	if err != nil {
 		t.Fatal(err)
 	}

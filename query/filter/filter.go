@@ -6,6 +6,7 @@
 package filter
 
 import (
+	"context"
 	"encoding/gob"
 
 	"github.com/hengedb/henge/query/cursor"
@@ -47,14 +48,14 @@ func init() {
 }
 
 // Check reports what is wrong with a filter, such as a pattern that does not compile.
-func Check(f Filter) error {
-	_, err := NewMatcher(f, cursor.New(nil))
+func Check(ctx context.Context, f Filter) error {
+	_, err := NewMatcher(f, cursor.New(ctx, nil))
 	return err
 }
 
 // Select returns the rows of a table that f keeps.
-func Select(f Filter, t *vector.Table) ([]uint32, error) {
-	c := cursor.New(nil)
+func Select(ctx context.Context, f Filter, t *vector.Table) ([]uint32, error) {
+	c := cursor.New(ctx, nil)
 	matcher, err := NewMatcher(f, c)
 	if err != nil {
 		return nil, err

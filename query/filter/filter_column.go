@@ -26,7 +26,9 @@ type columnNode struct {
 }
 
 func (n *columnNode) match(mask []uint64, orUnknown bool) {
-	if matches, known := n.matchBlock(); known {
+	if n.column.Missing() {
+		fill(mask, n.cursor.Len(), n.ifMissing().holds(orUnknown))
+	} else if matches, known := n.matchBlock(); known {
 		fill(mask, n.cursor.Len(), matches)
 	} else {
 		n.matchRows(mask, n.column.Vector(), orUnknown)
@@ -52,10 +54,10 @@ func (n *columnNode) matchBlock() (matches, known bool) {
 }
 
 func (n *columnNode) lookup(search *indexSearch, orUnknown bool) *lookup {
-	withNull := n.nullText.holds(orUnknown)
 	if n.column.Missing() {
-		return search.constant(withNull)
+		return search.constant(n.ifMissing().holds(orUnknown))
 	}
+	withNull := n.nullText.holds(orUnknown)
 	stored := n.column.Stored()
 	if stored == nil || stored.Type != vector.String {
 		return nil

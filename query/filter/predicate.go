@@ -41,6 +41,17 @@ type predicate struct {
 	sweep func(d *vector.Dictionary) []idRange
 	// numbers is for numeric columns. If nil, a number is tested as it is spelled.
 	numbers numberTest
+	// expectsNumbers takes a missing column for null numbers, and not null text,
+	// so that a merge which gives those rows the column does not change the answer.
+	expectsNumbers bool
+}
+
+// ifMissing is what the test says of a column that is not there.
+func (p *predicate) ifMissing() truth {
+	if p.expectsNumbers {
+		return p.nullNumber
+	}
+	return p.nullText
 }
 
 // numberTest tests a batch of a numeric column. It need not be right for null rows.

@@ -10,7 +10,8 @@ type Range struct {
 	Lower, Upper         vector.Value
 	LowerOpen, UpperOpen bool
 	// Ordering compares the values. Natural takes a numeric column's order from
-	// the column, and a String column's from the type of the bounds.
+	// the column, and a String column's from the type of the bounds. Numeric
+	// rounds the bounds to 32 bits for a Float column, and Natural does not.
 	Ordering ordering.Ordering
 	// NullIsLowest passes a null string when there is no lower bound.
 	NullIsLowest bool
@@ -28,7 +29,7 @@ func (t Range) compile() (*predicate, error) {
 			(t.Upper.IsNull() || inside(order.Compare(upper, s), t.UpperOpen))
 	}}
 	if t.NullIsLowest && t.Lower.IsNull() {
-		p.nullText = yes
+		p.nullText, p.expectsNumbers = yes, t.Ordering == ordering.Numeric
 	}
 	if order.ByBytes() {
 		p.search = t.search
@@ -72,5 +73,9 @@ func (t Range) numbers() *numberSpan {
 	if !upperOK || !lowerOK && t.Ordering != ordering.Numeric {
 		return &numberSpan{noLongs, noDoubles, noDoubles}
 	}
-	return newNumberSpan(lower, upper, t.LowerOpen, t.UpperOpen)
+	span := newNumberSpan(lower, upper, t.LowerOpen, t.UpperOpen)
+	if t.Ordering == ordering.Numeric {
+		span.floats = newNumberSpan(lower.Cast(vector.Float), upper.Cast(vector.Float), t.LowerOpen, t.UpperOpen).doubles
+	}
+	return span
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/hengedb/henge/query/native/response"
 	"github.com/hengedb/henge/query/plan"
 	"github.com/hengedb/henge/query/problem"
+	"github.com/hengedb/henge/query/scope"
 )
 
 // Query is a parsed native query.
@@ -45,7 +46,7 @@ var queryTypes = clause.Registry[*Query]{
 	Lacking: []string{"segmentMetadata", "dataSourceMetadata", "select", "windowOperator", "union", "movingAverage", "view"},
 }
 
-// Parse reads the body of a request. Fields that Druid does not define are ignored.
+// Parse reads the body of a request, and checks its plan. Fields that Druid does not define are ignored.
 func Parse(body []byte) (*Query, error) {
 	if len(body) > MaxBodyBytes {
 		return nil, problem.New(problem.TooLarge, "the query has %d bytes, and the limit is %d", len(body), MaxBodyBytes)
@@ -60,6 +61,9 @@ func Parse(body []byte) (*Query, error) {
 	}
 	if n := countConditions(q.Plan); n > maxConditions {
 		return nil, problem.New(problem.Invalid, "the query's filters test columns %d times, and the limit is %d", n, maxConditions)
+	}
+	if err := q.Plan.Check(scope.Checking()); err != nil {
+		return nil, err
 	}
 	return q, nil
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/hengedb/henge/query/jsonobject"
 	"github.com/hengedb/henge/query/native/clause"
 	"github.com/hengedb/henge/query/problem"
+	"github.com/hengedb/henge/query/scope"
 )
 
 // ParseFilter reads a filter in a spec, where an unknown field is an error.
@@ -22,7 +23,7 @@ func ParseFilter(raw jsontext.Value, path string) (filter.Filter, error) {
 	if failures.Err() != nil {
 		return nil, failures.Err()
 	}
-	return f, v.Wrap(filter.Check(f))
+	return f, v.Wrap(filter.Check(scope.Checking(), f))
 }
 
 // ParseAggregators reads a list of aggregators in a spec, as ParseFilter reads a filter.

@@ -75,7 +75,7 @@ func store(t *testing.T, r *rand.Rand, data *oracle.Dataset) *testbed.Cluster {
 				table, options := testbed.Table(byChunk[chunk]), segments.WriteOptions{}
 				if rollup != nil {
 					var err error
-					table, err = rollup.Apply(keysOf(data, byChunk[chunk], table), table, written)
+					table, err = rollup.Apply(t.Context(), keysOf(data, byChunk[chunk], table), table, written)
 					check(t, err)
 					options.Rollup, written = rollup.Describe(), written+int64(len(byChunk[chunk]))
 				}

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"context"
+
 	"github.com/hengedb/henge/query/cursor"
 	"github.com/hengedb/henge/query/filter"
 	"github.com/hengedb/henge/query/problem"
@@ -10,24 +12,24 @@ import (
 
 // Check finds what is wrong with a plan whatever the data, so that an empty
 // datasource gives the same error as a full one.
-func (q *Query) Check() error {
+func (q *Query) Check(ctx context.Context) error {
 	if (q.Group == nil) == (q.Scan == nil) {
 		return problem.New(problem.Invalid, "a query must either group or scan")
 	}
-	if err := checkVirtual(q.Virtual); err != nil {
+	if err := checkVirtual(ctx, q.Virtual); err != nil {
 		return err
 	}
-	if err := filter.Check(q.Filter); err != nil || q.Group == nil {
+	if err := filter.Check(ctx, q.Filter); err != nil || q.Group == nil {
 		return err
 	}
-	return q.Group.check()
+	return q.Group.check(ctx)
 }
 
-func checkVirtual(columns []cursor.Virtual) error {
+func checkVirtual(ctx context.Context, columns []cursor.Virtual) error {
 	if len(columns) > MaxColumns {
 		return problem.New(problem.Invalid, "a query has %d virtual columns, and the limit is %d", len(columns), MaxColumns)
 	}
-	c := cursor.New(nil)
+	c := cursor.New(ctx, nil)
 	byName := make(map[string]cursor.Virtual, len(columns))
 	for _, column := range columns {
 		if _, repeated := byName[column.Name]; repeated {
@@ -67,7 +69,7 @@ func checkVirtual(columns []cursor.Virtual) error {
 	return c.Err()
 }
 
-func (g *Group) check() error {
+func (g *Group) check(ctx context.Context) error {
 	if _, err := g.Granularity.Bucketer(); err != nil {
 		return err
 	}
@@ -109,7 +111,7 @@ func (g *Group) check() error {
 			return err
 		}
 	}
-	c := cursor.New(nil)
+	c := cursor.New(ctx, nil)
 	for _, aggregator := range g.Aggregators {
 		if _, err := aggregator.Bind(c); err != nil {
 			return err
@@ -121,5 +123,5 @@ func (g *Group) check() error {
 	if err := c.Err(); err != nil {
 		return err
 	}
-	return filter.Check(g.Having)
+	return filter.Check(ctx, g.Having)
 }

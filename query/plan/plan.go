@@ -22,6 +22,15 @@ type Query struct {
 
 	Group *Group
 	Scan  *Scan
+
+	Running
+}
+
+// Running is how a query is run. It never changes the answer.
+type Running struct {
+	Priority int // the highest gets the next free core
+	// UseCache and PopulateCache read and write the results kept for each segment.
+	UseCache, PopulateCache bool
 }
 
 // Group gives a row for each time bucket and combination of dimension values.
@@ -68,23 +77,6 @@ const (
 	// ListEmpty names every bucket in the result's first page, but gives no rows.
 	ListEmpty
 )
-
-// Dimension is a column to group by.
-type Dimension struct {
-	Name   string // in the result
-	Column string
-	Type   vector.Type // what the values are cast to before they are compared
-	// Keep, if set, drops the values that fail it, or with Drop those that pass.
-	// A row left with none is null.
-	Keep filter.Test
-	Drop bool
-}
-
-// Search groups by each of several columns on its own, over the values that pass a test.
-type Search struct {
-	Columns []Dimension // none means every dimension that a segment has
-	Test    filter.Test
-}
 
 // Columns that the engine names.
 const (

@@ -91,7 +91,7 @@ func (c *Cluster) Merge() error {
 		return err
 	}
 	var file bytes.Buffer
-	if info, err := segments.Merge(&file, inputs, rollup); err != nil || info.Rows == 0 {
+	if info, err := segments.Merge(context.Background(), &file, inputs, rollup); err != nil || info.Rows == 0 {
 		return err
 	}
 	return c.publish(chunk, file.Bytes())
@@ -101,9 +101,6 @@ func (c *Cluster) Merge() error {
 func (c *Cluster) Answer(ctx context.Context, query []byte, pretty bool) ([]byte, error) {
 	q, err := native.Parse(query)
 	if err != nil {
-		return nil, err
-	}
-	if err := q.Plan.Check(); err != nil {
 		return nil, err
 	}
 	var answer bytes.Buffer
