@@ -2,7 +2,7 @@ package native
 
 const (
 	// MaxBodyBytes admits an "in" filter of a million ids, and bounds the memory of parsing.
-	MaxBodyBytes = 32 << 20
+	MaxBodyBytes = 16 << 20
 
 	// maxConditions bounds the column tests in all of a query's filters, each of
 	// which costs every core some buffers. A list of values is one test.

@@ -25,7 +25,7 @@ var limitSpecs = clause.Registry[limitSpec]{
 	Default: "NoopLimitSpec",
 	Readers: clause.Readers[limitSpec]{
 		"default":       readLimitSpec,
-		"NoopLimitSpec": readNoLimit,
+		"NoopLimitSpec": readUntypedLimitSpec,
 	},
 }
 
@@ -34,13 +34,14 @@ func readLimitSpec(o *jsonobject.Object) limitSpec {
 	return limitSpec{window, clause.Columns(o, "columns")}
 }
 
-// readNoLimit takes the empty object that clients send. Druid would also drop
-// a limit that lacks its type, without a word.
-func readNoLimit(o *jsonobject.Object) limitSpec {
-	if o.Field("limit") != nil || o.Field("offset") != nil || len(o.Elements("columns")) > 0 {
+// readUntypedLimitSpec takes the empty object that clients send. Druid would
+// also drop a limit that lacks its type, without a word.
+func readUntypedLimitSpec(o *jsonobject.Object) limitSpec {
+	spec := readLimitSpec(o)
+	if spec.Window != (plan.Window{}) || len(spec.columns) > 0 {
 		o.Failf("type", problem.Invalid, `must be "default" for a limit, an offset or columns to apply`)
 	}
-	return limitSpec{}
+	return spec
 }
 
 func readGroupBy(r *request) {
@@ -103,11 +104,10 @@ func readOrderKey(parent *jsonobject.Object, spec *jsonobject.Value) plan.OrderK
 	}
 	o := spec.Object()
 	key := plan.OrderKey{Column: clause.RequiredText(o, "dimension"), Ordering: clause.Ordering(o, "dimensionOrder")}
-	// Druid takes any beginning of either word.
-	if direction := strings.ToLower(o.Text("direction")); !strings.HasPrefix("ascending", direction) {
-		if key.Descending = true; !strings.HasPrefix("descending", direction) {
-			o.Failf("direction", problem.Malformed, "expected ascending or descending, but found %s", jsonobject.Quote(direction))
-		}
+	direction := o.Text("direction")
+	abbreviates := func(word string) bool { return strings.HasPrefix(word, strings.ToLower(direction)) }
+	if key.Descending = !abbreviates("ascending"); key.Descending && !abbreviates("descending") {
+		o.Failf("direction", problem.Malformed, "expected ascending or descending, but found %s", jsonobject.Quote(direction))
 	}
 	parent.Fail(o.Finish())
 	return key

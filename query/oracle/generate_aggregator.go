@@ -55,7 +55,7 @@ func (g *generator) aggregator() (spec object, exact bool) {
 	case 7, 8:
 		return object{"type": valueType + g.pick("Min", "Max"), "fieldName": column}, true
 	}
-	addsExactly := !slices.Contains([]string{"big", "price", "noise", "code"}, column)
+	addsExactly := !slices.Contains([]string{"big", "price", "noise", "code", "vText"}, column)
 	if kind == 9 {
 		return object{"type": "doubleMean", "fieldName": column}, addsExactly
 	}

@@ -8,7 +8,7 @@ import (
 // Filters reads filters.
 var Filters = Registry[filter.Filter]{
 	Noun:    "filter",
-	Lacking: []string{"columnComparison", "extraction", "javascript", "spatial", "arrayContainsElement", "bloom"},
+	Lacking: []string{"columnComparison", "extraction", "javascript", "arrayContainsElement", "bloom"},
 }
 
 // A family whose readers read the family again cannot list them in its declaration.
@@ -25,6 +25,7 @@ func init() {
 		"like":       onDimension(likeTest),
 		"regex":      onDimension(regexTest),
 		"search":     onDimension(searchTest),
+		"spatial":    spatialFilter,
 		"expression": expressionFilter,
 		"and":        andFilter,
 		"or":         orFilter,

@@ -20,6 +20,7 @@ type Batches struct {
 type batch struct {
 	rows    int
 	names   []string
+	fields  []field
 	columns []signature
 }
 
@@ -37,18 +38,21 @@ func (s Batches) write(w *Writer, page *exec.Page) {
 	if s.Compact {
 		keys, opening, closing = names, "[", "]"
 	}
-	fields := fieldsOf(page.Rows, keys, !s.Compact)
 	for row := page.From; row < page.To && w.err == nil; {
 		if w.batch == nil || int64(w.batch.rows) == s.Size || !slices.Equal(w.batch.names, names) {
 			w.closeBatch()
 			s.openBatch(w, page.Segment, names)
+			w.batch.fields = fieldsOf(page.Rows, keys, !s.Compact)
+		}
+		for i, key := range keys { // interleaved segments give pages of one row, so only this is done for each
+			w.batch.fields[i].column = page.Rows.Column(key)
 		}
 		end := row + int(min(int64(page.To-row), s.Size-int64(w.batch.rows)))
 		w.batch.noteTypes(page.Rows, row, end)
 		for ; row < end; row++ {
 			w.next(w.batch.rows)
 			w.batch.rows++
-			w.row(opening, fields, row, closing)
+			w.row(opening, w.batch.fields, row, closing)
 		}
 	}
 }
