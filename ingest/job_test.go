@@ -37,6 +37,18 @@ func TestDimensions(t *testing.T) {
 	}
 }
 
+func TestSpatialDimensions(t *testing.T) {
+	result, report := mustRun(t, inlineJob(t, noRollup+`,"timestampSpec":{"missingValue":"2020-01-02"},
+		"dimensionsSpec":{"spatialDimensions":[{"dimName":"at","dims":["lat","lon"]}]}`, asJSON, ``, lines(
+		`{"lat":52.5,"lon":"13.4","city":"Berlin"}`, `{"at":[9,-1.5],"lat":0,"lon":0}`, `{"at":"1,2,3"}`, `{"lat":1}`, `{"lat":"north","lon":1}`,
+	)))
+	result.expect(t, `2020-01-02 at='52.5,13.4' city='Berlin'`, `2020-01-02 at='9,-1.5'`, `2020-01-02 at='1,2,3'`, `2020-01-02`, `2020-01-02`)
+	want := Report{Counts{Received: 5, Sent: 5, ProcessedWithError: 1}, []string{`inline data: line 5: column "at": "north,1" is not a list of coordinates`}}
+	if diff := cmp.Diff(want, report); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestRollup(t *testing.T) {
 	result, _ := mustRun(t, inlineJob(t, `"granularitySpec":{"queryGranularity":"hour"},"dimensionsSpec":{"dimensionExclusions":["x"]},"metricsSpec":[
 		{"type":"count","name":"rows"},{"type":"longSum","name":"whole","fieldName":"n"},{"type":"doubleSum","name":"n","fieldName":"n"},

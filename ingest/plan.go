@@ -53,6 +53,9 @@ func newPlan(s *spec.Schema) (p *plan, err error) {
 		return nil, err
 	}
 	for _, d := range s.Dimensions {
+		if d.Spatial {
+			p.segmentOptions.Spatial = append(p.segmentOptions.Spatial, d.Name)
+		}
 		if d.Unindexed {
 			p.segmentOptions.Unindexed = append(p.segmentOptions.Unindexed, d.Name)
 		}
@@ -69,7 +72,7 @@ func (p *plan) planFields() {
 	s := p.schema
 	var read []string
 	for _, d := range s.Dimensions {
-		read = append(read, d.Name)
+		read = append(append(read, d.Name), d.Coordinates...)
 	}
 	p.undiscovered = map[string]bool{s.TimeColumn: true}
 	for _, metric := range s.Metrics {

@@ -21,7 +21,11 @@ func (s *shaper) fillColumns(out *parcel) error {
 	s.fillTimes(times)
 	s.truncateTimes(times)
 	for _, d := range s.schema.Dimensions {
-		s.fill(out.addColumn(out.keys, d.Name), d.Name, s.liveCells(s.cells(d.Name)), d.Target)
+		if column := out.addColumn(out.keys, d.Name); d.Spatial {
+			s.fillPoints(column, d)
+		} else {
+			s.fill(column, d.Name, s.liveCells(s.cells(d.Name)), d.Target)
+		}
 	}
 	if err := s.discoverDimensions(out); err != nil || !s.aggregates() {
 		return err

@@ -13,6 +13,7 @@ type Column struct {
 	numbers *encoding.Numbers
 	strings *encoding.Strings
 	index   func() (*encoding.Index, error)
+	points  func() (*encoding.Points, error)
 }
 
 func (s *Segment) openColumn(stored *footerColumn) (*Column, error) {
@@ -27,13 +28,18 @@ func (s *Segment) openColumn(stored *footerColumn) (*Column, error) {
 	if err != nil {
 		return nil, err
 	}
-	column.index = sync.OnceValues(func() (index *encoding.Index, err error) {
-		if stored.Index != (section{}) {
-			err = s.view(stored.Index, func(data []byte) { index = encoding.ReadIndex(data) })
-		}
-		return index, err
-	})
+	column.index, column.points = onFirstUse(s, stored.Index, encoding.ReadIndex), onFirstUse(s, stored.Points, encoding.ReadPoints)
 	return column, nil
+}
+
+// onFirstUse checks and reads a section once. One that is absent gives nil.
+func onFirstUse[T any](s *Segment, part section, read func([]byte) *T) func() (*T, error) {
+	return sync.OnceValues(func() (content *T, err error) {
+		if part != (section{}) {
+			err = s.view(part, func(data []byte) { content = read(data) })
+		}
+		return content, err
+	})
 }
 
 // Dictionary returns the sorted dictionary of a String or Blob column, and nil for numbers.
@@ -54,6 +60,9 @@ func (c *Column) Blocks() []encoding.Block {
 
 // Index returns the column's index, or nil if it has none.
 func (c *Column) Index() (*encoding.Index, error) { return c.index() }
+
+// Points returns the column's spatial index, or nil if it has none.
+func (c *Column) Points() (*encoding.Points, error) { return c.points() }
 
 // Read fills dst with rows [from, to).
 func (c *Column) Read(dst *vector.Vector, from, to int, scratch *encoding.Scratch) {

@@ -5,7 +5,7 @@
 //	| "HNGS" | version   |  4 + 4 bytes
 //	+--------------------+
 //	| column 1: values   |  sections, laid out by package encoding
-//	| column 1: index    |
+//	| column 1: indexes  |
 //	| column 2: values   |
 //	| ...                |
 //	+--------------------+
@@ -62,6 +62,7 @@ type footerColumn struct {
 	ColumnInfo
 	Values    section `json:"values"`
 	Index     section `json:"index,omitzero"`
+	Points    section `json:"points,omitzero"`    // the spatial index, if one was asked for
 	Unindexed bool    `json:"unindexed,omitzero"` // by request, so merges leave it so
 }
 

@@ -83,6 +83,9 @@ func newMerge(inputs []MergeInput) (*merge, error) {
 			if column.Name != OriginColumn {
 				layout.Columns = append(layout.Columns, column.ColumnInfo)
 			}
+			if column.Points != (section{}) {
+				m.options.Spatial = append(m.options.Spatial, column.Name)
+			}
 			if column.Unindexed {
 				m.options.Unindexed = append(m.options.Unindexed, column.Name)
 			}

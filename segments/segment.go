@@ -18,6 +18,7 @@ type Segment struct {
 	data     []byte
 	bodySize int // the bytes before the footer
 	footer   footer
+	checksum uint32 // of the footer
 	info     Info
 	columns  map[string]func() (*Column, error)
 }
@@ -44,7 +45,7 @@ func (s *Segment) readFooter() error {
 	}
 	end := len(s.data) - trailerSize
 	size, checksum := int(binary.LittleEndian.Uint32(s.data[end:])), binary.LittleEndian.Uint32(s.data[end+4:])
-	s.bodySize = end - size
+	s.bodySize, s.checksum = end-size, checksum
 	if s.bodySize < headerSize || crc32.Checksum(s.data[s.bodySize:end], castagnoli) != checksum {
 		return s.corrupt("its footer is cut off or fails its checksum")
 	}
@@ -97,6 +98,9 @@ func (s *Segment) view(part section, read func(data []byte)) error {
 
 // Verify checks every checksum, afresh.
 func (s *Segment) Verify() error { return s.check(section{0, s.bodySize}) }
+
+// Checksum sums up the whole file, since the footer holds every other checksum.
+func (s *Segment) Checksum() uint32 { return s.checksum }
 
 // Info describes the segment. The caller must not change its slices.
 func (s *Segment) Info() Info { return s.info }

@@ -22,6 +22,7 @@ import (
 type WriteOptions struct {
 	Rollup    string   // for Layout.Rollup
 	Unindexed []string // String columns that get no index
+	Spatial   []string // String columns of coordinates, which also get a spatial index
 }
 
 // Write writes the rows of t, which are in input order, as a segment.
@@ -64,15 +65,15 @@ func writeColumns(w io.Writer, options WriteOptions, names []string, times []int
 			defer close(next)
 			column := &foot.Columns[i]
 			column.Name, column.Unindexed = name, slices.Contains(options.Unindexed, name)
-			var values, index []byte
+			var encoded encodedColumn
 			var v *vector.Vector
 			if !failed.Load() {
 				if v, err = load(i); err == nil {
-					values, index, err = encodeColumn(column, v, order)
+					encoded, err = encodeColumn(column, v, order, slices.Contains(options.Spatial, name))
 				}
 			}
 			<-mine
-			column.Values, column.Index = file.section(values), file.section(index)
+			column.Values, column.Index, column.Points = file.section(encoded.values), file.section(encoded.index), file.section(encoded.points)
 			if err = errors.Join(err, file.err); err != nil {
 				failed.Store(true)
 			}
@@ -88,7 +89,9 @@ func writeColumns(w io.Writer, options WriteOptions, names []string, times []int
 	return foot.info(file.size), nil
 }
 
-func encodeColumn(column *footerColumn, v *vector.Vector, order []uint32) (values, index []byte, err error) {
+type encodedColumn struct{ values, index, points []byte }
+
+func encodeColumn(column *footerColumn, v *vector.Vector, order []uint32, spatial bool) (encoded encodedColumn, err error) {
 	if order != nil {
 		ordered := new(vector.Vector)
 		ordered.Take(v, order)
@@ -96,17 +99,21 @@ func encodeColumn(column *footerColumn, v *vector.Vector, order []uint32) (value
 	}
 	column.Type = v.Type
 	if v.Type.Numeric() {
-		return encoding.AppendNumbers(nil, v, column.Name != vector.TimeColumn), nil, nil
+		return encodedColumn{values: encoding.AppendNumbers(nil, v, column.Name != vector.TimeColumn)}, nil
 	}
 	if _, text := v.Dict.Raw(); max(len(text), 4*len(v.IDs)) > MaxColumnBytes {
-		return nil, nil, fmt.Errorf("the column %q is over %d bytes in one segment", column.Name, MaxColumnBytes)
+		return encoded, fmt.Errorf("the column %q is over %d bytes in one segment", column.Name, MaxColumnBytes)
 	}
 	v = v.WithSortedDictionary()
 	column.MultiValue = v.MultiValue()
 	if v.Type == vector.String && v.Len() >= minIndexedRows && !column.Unindexed {
-		index = encoding.AppendIndex(nil, v)
+		encoded.index = encoding.AppendIndex(nil, v)
 	}
-	return encoding.AppendStrings(nil, v), index, nil
+	if spatial {
+		encoded.points = encoding.AppendPoints(nil, v.Dict)
+	}
+	encoded.values = encoding.AppendStrings(nil, v)
+	return encoded, nil
 }
 
 // fileWriter frames sections as a file. It keeps its first error.

@@ -17,6 +17,9 @@ type Dimension struct {
 	Name      string
 	Target    convert.Target
 	Unindexed bool
+	// A Spatial dimension holds points. A row without a field of its name takes the Coordinates fields.
+	Spatial     bool
+	Coordinates []string
 }
 
 // Discovery says what becomes of the fields that a schema does not mention.
@@ -32,14 +35,13 @@ const (
 var (
 	dimensionTypes = choice{
 		what: "dimension type", fallback: "string",
-		supported: []string{"string", "long", "float", "double"}, unsupported: []string{"auto", "json", "spatial"},
+		supported: []string{"string", "long", "float", "double", "spatial"}, unsupported: []string{"auto", "json"},
 	}
 	columnTypes = map[string]vector.Type{"string": vector.String, "long": vector.Long, "float": vector.Float, "double": vector.Double}
 	listOrders  = map[string]convert.ListOrder{"array": convert.AsGiven, "sorted_array": convert.Sorted, "sorted_set": convert.SortedDistinct}
 )
 
 func (s *Schema) readDimensions(o *jsonobject.Object) {
-	refuseLists(o, "spatialDimensions")
 	if !o.Bool("forceSegmentSortByTime", true) {
 		o.Failf("forceSegmentSortByTime", problem.Unsupported, "segments that are not sorted by time are not supported")
 	}
@@ -60,6 +62,13 @@ func (s *Schema) readDimensions(o *jsonobject.Object) {
 		}
 		s.Dimensions = append(s.Dimensions, dimension)
 	}
+	for _, element := range o.Elements("spatialDimensions") {
+		spatial := element.Object()
+		dimension := readSpatial(spatial, "dimName")
+		o.Fail(spatial.Finish())
+		// Druid's older specs list a spatial dimension among the others as well.
+		s.Dimensions = append(slices.DeleteFunc(s.Dimensions, func(d Dimension) bool { return d.Name == dimension.Name && !d.Spatial }), dimension)
+	}
 	if o.Bool("includeAllDimensions", false) || len(listed) == 0 {
 		s.Discovery = DiscoverStrings
 	}
@@ -74,7 +83,13 @@ func readDimension(value *jsonobject.Value) (Dimension, error) {
 		return d, value.Decode(&d.Name)
 	}
 	o := value.Object()
-	d.Target.Type = columnTypes[dimensionTypes.read(o)]
+	typeName := dimensionTypes.read(o)
+	if typeName == "spatial" {
+		o.Accept("multiValueHandling", "createBitmapIndex")
+		d = readSpatial(o, "name")
+		return d, o.Finish()
+	}
+	d.Target.Type = columnTypes[typeName]
 	o.Require("name")
 	d.Name = o.Text("name")
 	// Druid writes these for numbers as well, where they mean nothing.
@@ -85,6 +100,15 @@ func readDimension(value *jsonobject.Value) (Dimension, error) {
 		d.readStringFormat(o)
 	})
 	return d, o.Finish()
+}
+
+func readSpatial(o *jsonobject.Object, nameField string) Dimension {
+	o.Require(nameField)
+	d := Dimension{Name: o.Text(nameField), Target: convert.Target{Type: vector.String}, Spatial: true}
+	if o.Read("dims", &d.Coordinates); len(d.Coordinates) > maxCoordinates {
+		o.Failf("dims", problem.Invalid, "a point may have at most %d coordinates", maxCoordinates)
+	}
+	return d
 }
 
 func (d *Dimension) readStringFormat(o *jsonobject.Object) {

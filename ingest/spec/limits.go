@@ -7,6 +7,9 @@ const (
 	// MaxSchemaBytes bounds a push schema, which every node keeps in memory and in its log.
 	MaxSchemaBytes = 1 << 20
 
+	// maxCoordinates bounds the fields that make one spatial dimension.
+	maxCoordinates = 16
+
 	// DefaultMaxRowsPerSegment is Druid's.
 	DefaultMaxRowsPerSegment = 5_000_000
 

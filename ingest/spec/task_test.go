@@ -45,7 +45,6 @@ func TestRefusals(t *testing.T) {
 			{`"type": "index_parallel", "id"`, `"type": "compact", "id"`, `the task type "compact" is not supported`},
 			{`"parser": null`, `"parser": {}`, `spec.dataSchema.parser: parser is not supported`},
 			{`"page"`, `{"type": "json", "name": "page"}`, `dimensions[1].type: the dimension type "json"`},
-			{`"spatialDimensions": []`, `"spatialDimensions": [{}]`, `spatialDimensions is not supported`},
 			{`"type": "local"`, `"type": "s3", "uris": []`, `the input source "s3"`},
 			{`"type": "json"`, `"type": "parquet"`, `the input format "parquet"`},
 			{`"fields": []`, `"fields": ["a"]`, `flattenSpec is not supported`},

@@ -42,6 +42,7 @@ func init() {
 	}
 	for name, value := range map[string]Test{
 		"in": In{}, "range": Range{}, "like": Like{}, "regex": Regex{}, "contains": Contains{},
+		"rectangle": Rectangle{}, "circle": Circle{}, "polygon": Polygon{},
 	} {
 		gob.RegisterName("test."+name, value)
 	}

@@ -62,6 +62,9 @@ func (n *columnNode) lookup(search *indexSearch, orUnknown bool) *lookup {
 	if stored == nil || stored.Type != vector.String {
 		return nil
 	}
+	if n.near != nil {
+		n.locate()
+	}
 	if !n.findEntries(stored.Dictionary(), search.candidates) {
 		return nil
 	}

@@ -3,6 +3,7 @@ package filter
 import (
 	"slices"
 
+	"github.com/hengedb/henge/segments/encoding"
 	"github.com/hengedb/henge/segments/kernels"
 	"github.com/hengedb/henge/segments/vector"
 )
@@ -39,6 +40,8 @@ type predicate struct {
 	search func(d *vector.Dictionary) []idRange
 	// sweep finds them by reading all, but many times faster than text would.
 	sweep func(d *vector.Dictionary) []idRange
+	// near picks the boxes of a spatial index in which a match may lie.
+	near func(encoding.Box) bool
 	// numbers is for numeric columns. If nil, a number is tested as it is spelled.
 	numbers numberTest
 	// expectsNumbers takes a missing column for null numbers, and not null text,
