@@ -15,30 +15,35 @@ import (
 
 // Config sizes an Engine. A zero field takes its default.
 type Config struct {
-	Workers      int // default: every core
-	MemoryBudget int // bytes for each query; default: DefaultMemoryBudget
+	Workers       int // default: every core
+	MemoryBudget  int // bytes for each query; default: DefaultMemoryBudget
+	CacheBytes    int // default: DefaultCacheBytes
+	MinCachedRows int // of a segment, in the query's intervals; default: DefaultMinCachedRows
 }
 
 // Engine runs any number of queries on a fixed number of cores.
 type Engine struct {
 	memoryBudget int
-	// cores has an element for each step under way. Waiters are served in order,
-	// so queries take turns.
-	cores chan struct{}
+	cores        *cores
+	cache        *resultCache
 }
 
 // NewEngine returns an Engine.
 func NewEngine(config Config) *Engine {
 	return &Engine{
 		memoryBudget: cmp.Or(config.MemoryBudget, DefaultMemoryBudget),
-		cores:        make(chan struct{}, cmp.Or(config.Workers, runtime.GOMAXPROCS(0))),
+		cores:        &cores{count: cmp.Or(config.Workers, runtime.GOMAXPROCS(0)), levels: map[int]priorityLevel{}},
+		cache:        newResultCache(cmp.Or(config.CacheBytes, DefaultCacheBytes), cmp.Or(config.MinCachedRows, DefaultMinCachedRows)),
 	}
 }
+
+// CacheHits counts the segments that have been answered from the result cache.
+func (e *Engine) CacheHits() int64 { return e.cache.hits.Load() }
 
 // Run makes the partial result of some segments; open[i] is r.Segments[i]. The
 // result does not point into them, and serves one query once.
 func (e *Engine) Run(ctx context.Context, r *Request, open []*segments.Segment) (*Partial, error) {
-	ctx, err := withLookups(ctx, r.Lookups)
+	ctx, err := withLookups(withPriority(ctx, r.Query.Priority), r.Lookups)
 	if err != nil {
 		return nil, err
 	}
@@ -68,13 +73,14 @@ func (e *Engine) parallel(ctx context.Context, n int, work func(context.Context)
 	var first sync.Once
 	var failure error
 	run := func() {
+		defer e.cores.enlist(priorityOf(ctx))()
 		if err := recovered(func() error { return work(ctx) }); err != nil {
 			first.Do(func() { failure = err })
 			stop()
 		}
 	}
 	var others sync.WaitGroup
-	for range min(n, cap(e.cores)) - 1 {
+	for range min(n, e.cores.count) - 1 {
 		others.Go(run)
 	}
 	run()
@@ -94,16 +100,12 @@ func recovered(work func() error) (err error) {
 
 // step waits for a core and does a short piece of work on a segment.
 func (e *Engine) step(ctx context.Context, segment *segments.Segment, work func() error) error {
-	if err := ctx.Err(); err != nil {
+	priority := priorityOf(ctx)
+	if err := e.cores.acquire(ctx, priority); err != nil {
 		return err
 	}
-	select {
-	case e.cores <- struct{}{}:
-		defer func() { <-e.cores }()
-		return segment.Guard(work)
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	defer e.cores.release(priority)
+	return segment.Guard(work)
 }
 
 // budget is the memory that one query has on this node.

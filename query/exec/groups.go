@@ -136,12 +136,23 @@ func (t *groups) check(ctx context.Context) error {
 
 // take returns some of the rows.
 func (s *groupState) take(rows []uint32) *groupState {
-	of := func(columns []*vector.Vector) []*vector.Vector {
-		return (&vector.Table{Columns: columns}).Take(rows).Columns
+	return s.mapped(len(rows), func(column *vector.Vector) *vector.Vector {
+		taken := new(vector.Vector)
+		taken.Take(column, rows)
+		return taken
+	})
+}
+
+func (s *groupState) mapped(rows int, each func(*vector.Vector) *vector.Vector) *groupState {
+	all := func(columns []*vector.Vector) (changed []*vector.Vector) {
+		for _, column := range columns {
+			changed = append(changed, each(column))
+		}
+		return changed
 	}
-	taken := &groupState{Rows: len(rows), Keys: of(s.Keys)}
+	result := &groupState{Rows: rows, Keys: all(s.Keys)}
 	for _, state := range s.States {
-		taken.States = append(taken.States, of(state))
+		result.States = append(result.States, all(state))
 	}
-	return taken
+	return result
 }

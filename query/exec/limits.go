@@ -6,6 +6,15 @@ const (
 	// DefaultMemoryBudget is what one query's groups may take on one node: room for some ten million.
 	DefaultMemoryBudget = 2 << 30
 
+	// DefaultCacheBytes is the size of a node's result cache.
+	DefaultCacheBytes = 256 << 20
+
+	// DefaultMinCachedRows is where looking a segment's result up starts to cost less than computing it.
+	DefaultMinCachedRows = 16_384
+
+	// maxCacheEntryBytes keeps out results that are nearly as slow to merge as to compute.
+	maxCacheEntryBytes = 1 << 20
+
 	// MaxFilledBuckets bounds the empty buckets of one answer: more than three years of minutes.
 	MaxFilledBuckets = 2_000_000
 

@@ -7,57 +7,20 @@ import (
 	"sync"
 
 	"github.com/hengedb/henge/query/cursor"
+	"github.com/hengedb/henge/query/plan"
 	"github.com/hengedb/henge/segments"
 )
 
-// stepQueue hands out the steps of parts. A worker stays on one segment for as
-// long as it can, since it has translated that segment's dictionaries, and joins
-// another worker's only when no segment is untouched.
-type stepQueue struct {
-	mu        sync.Mutex
-	untouched []*queuedPart // largest first
-	started   []*queuedPart
-}
+// groupRun is the shared state of the workers that group one request's rows.
+type groupRun struct {
+	engine *Engine
+	query  *plan.Query
+	budget *budget
+	queue  *stepQueue
+	cache  *cacheUse
 
-type queuedPart struct {
-	*part
-	taken, finished int // steps
-}
-
-func newStepQueue(parts []*part) (queue *stepQueue, steps int) {
-	queue = new(stepQueue)
-	for _, p := range parts {
-		queue.untouched, steps = append(queue.untouched, &queuedPart{part: p}), steps+len(p.steps)
-	}
-	slices.SortStableFunc(queue.untouched, func(a, b *queuedPart) int { return cmp.Compare(b.rows, a.rows) })
-	return queue, steps
-}
-
-// next notes that a step of last, unless nil, is finished, and returns another or nil.
-func (q *stepQueue) next(last *queuedPart) (*queuedPart, segments.RowRange) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	left := func(p *queuedPart) int { return len(p.steps) - p.taken }
-	if last != nil {
-		if last.finished++; last.finished == len(last.steps) && last.candidates != nil {
-			last.candidates.Release()
-		}
-	}
-	p := last
-	if p == nil || left(p) == 0 {
-		q.started = slices.DeleteFunc(q.started, func(p *queuedPart) bool { return left(p) == 0 })
-		switch {
-		case len(q.untouched) > 0:
-			p, q.untouched = q.untouched[0], q.untouched[1:]
-			q.started = append(q.started, p)
-		case len(q.started) > 0:
-			p = slices.MaxFunc(q.started, func(a, b *queuedPart) int { return cmp.Compare(left(a), left(b)) })
-		default:
-			return nil, segments.RowRange{}
-		}
-	}
-	p.taken++
-	return p, p.steps[p.taken-1]
+	mu     sync.Mutex
+	tables []*groups
 }
 
 // runGroups groups the matching rows of the segments, on every core.
@@ -66,44 +29,71 @@ func (e *Engine) runGroups(ctx context.Context, r *Request, open []*segments.Seg
 	if err != nil {
 		return nil, err
 	}
+	use, cached, parts, err := e.cache.consult(r, parts)
+	if err != nil {
+		return nil, err
+	}
 	queue, steps := newStepQueue(parts)
-	var mu sync.Mutex
-	var tables []*groups
-	queryCtx := ctx // the tables outlive the workers
-	err = e.parallel(ctx, steps, func(ctx context.Context) error {
-		p, step := queue.next(nil)
-		if p == nil {
-			return nil
-		}
-		walker, err := newWalker(queryCtx, r.Query)
-		if err != nil {
-			return err
-		}
-		feed, err := newGroupFeed(r.Query.Group, walker.cursor, b)
-		if err != nil {
-			return err
+	run := &groupRun{engine: e, query: r.Query, budget: b, queue: queue, cache: use}
+	// A table outlives its worker, so it is bound to the query's context.
+	if err := e.parallel(ctx, steps, func(workerCtx context.Context) error { return run.work(ctx, workerCtx) }); err != nil {
+		return nil, err
+	}
+	var merged *groups
+	if len(run.tables) == 0 {
+		merged, err = newGroups(r.Query.Group, cursor.New(ctx, nil), b)
+	} else {
+		merged, err = e.mergeTables(ctx, run.tables)
+	}
+	for i := 0; i < len(cached) && err == nil; i++ {
+		err = merged.merge(ctx, cached[i])
+	}
+	return merged, err
+}
+
+func (r *groupRun) work(queryCtx, ctx context.Context) error {
+	p, step := r.queue.next(nil)
+	if p == nil {
+		return nil
+	}
+	walker, err := newWalker(queryCtx, r.query)
+	if err != nil {
+		return err
+	}
+	total, err := newGroupFeed(r.query.Group, walker.cursor, r.budget)
+	if err != nil {
+		return err
+	}
+	for p != nil {
+		feed, current, steps := total, p, 0
+		if r.cache.wants(p.part) {
+			if feed, err = newGroupFeed(r.query.Group, walker.cursor, r.budget); err != nil {
+				return err
+			}
 		}
 		add := func() error { return feed.add(ctx) }
-		for ; p != nil; p, step = queue.next(p) {
-			if err := e.step(ctx, p.source.Segment, func() error { return walker.walk(p.part, step, add) }); err != nil {
+		for ; p == current; p, step = r.queue.next(p) {
+			if err := r.engine.step(ctx, p.source.Segment, func() error { return walker.walk(p.part, step, add) }); err != nil {
 				return err
 			}
 			if err := feed.charge(); err != nil {
 				return err
 			}
+			steps++
 		}
-		mu.Lock()
-		defer mu.Unlock()
-		tables = append(tables, feed.groups)
-		return nil
-	})
-	if err != nil {
-		return nil, err
+		if feed != total {
+			state := feed.state()
+			feed.release()
+			if err := total.merge(ctx, state); err != nil {
+				return err
+			}
+			r.cache.offer(current.part, state, feed.charged, steps)
+		}
 	}
-	if len(tables) == 0 {
-		return newGroups(r.Query.Group, cursor.New(ctx, nil), b)
-	}
-	return e.mergeTables(ctx, tables)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.tables = append(r.tables, total.groups)
+	return nil
 }
 
 // mergeTables merges the tables in pairs, the smaller into the larger, until one is left.

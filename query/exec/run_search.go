@@ -33,7 +33,9 @@ func (e *Engine) runSearch(ctx context.Context, r *Request, open []*segments.Seg
 			conditions = append(conditions, query.Filter)
 		}
 		query.Filter = filter.And{Filters: conditions}
-		found, err := e.runGroups(ctx, &Request{Query: &query, Segments: r.Segments}, open, b)
+		request := r.With(r.Segments)
+		request.Query = &query
+		found, err := e.runGroups(ctx, request, open, b)
 		if err != nil {
 			return nil, err
 		}
