@@ -118,6 +118,7 @@ func TestCleanShutdownUnderWrites(t *testing.T) {
 	leader.terminate()
 	s.awaitProgress()
 	leader.start()
+	all.awaitHealthy()
 	s.finish(leader)
 
 	for _, n := range all {
