@@ -34,6 +34,9 @@ func Run(ctx context.Context, c Cluster, files *store.Store, log *slog.Logger) {
 		if !c.Ready() {
 			return
 		}
+		if err := files.ForgetDeleted(); err != nil {
+			log.Debug("cannot look for deleted segment files", "error", err)
+		}
 		state := c.State()
 		holdings, served := inventory(state, c.ID(), files)
 		if announced == nil || !holdings.Equals(announced) {

@@ -183,8 +183,9 @@ func (s *Store) UnloadExcept(wanted map[FileID]bool) {
 	}
 }
 
-// Verify checks all of a file. A damaged one is set aside, and reported as ErrMissing.
+// Verify checks all of a file, as it is on disk. A damaged one is set aside, and reported as ErrMissing.
 func (s *Store) Verify(id FileID) error {
+	s.unload(id) // A loaded copy outlives its file, and says nothing about the disk.
 	h, err := s.Acquire(id)
 	if err != nil {
 		return err

@@ -152,6 +152,30 @@ func (s *Store) Files() []File {
 	return files
 }
 
+// ForgetDeleted finds the files that something else has deleted, so that they stop counting.
+func (s *Store) ForgetDeleted() error {
+	names, err := s.fs.List(s.dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("listing the segment files: %w", err)
+	}
+	listed := make(map[string]bool, len(names))
+	for _, name := range names {
+		listed[name] = true
+	}
+	for _, file := range s.Files() {
+		if listed[file.name()] {
+			continue
+		}
+		// It may only be newer than the list. Opening forgets one that is really gone.
+		unlock := s.lock(file.ID)
+		if _, descriptor, err := s.open(file.ID); err == nil {
+			descriptor.Close()
+		}
+		unlock()
+	}
+	return nil
+}
+
 // Restamp durably raises a file's stamp to at least the one given.
 func (s *Store) Restamp(id FileID, stamp uint64) error {
 	defer s.lock(id)()

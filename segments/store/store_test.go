@@ -175,3 +175,29 @@ func TestReadersRaceWithReplacementAndUnloading(t *testing.T) {
 	}
 	readers.Wait()
 }
+
+func TestALoadedFileDoesNotVouchForTheDisk(t *testing.T) {
+	dir, contents := t.TempDir(), segmentFile(t, heapRows)
+	s := openStore(t, Disk{}, dir)
+	load := func() File {
+		file := File{ID: NewFileID(), Stamp: 1}
+		must(t, s.Receive(file.ID, file.Stamp, bytes.NewReader(contents)))
+		handle, err := s.Acquire(file.ID)
+		must(t, err)
+		handle.Release()
+		return file
+	}
+	deleted, damaged, unasked, kept := load(), load(), load(), load()
+	must(t, os.Remove(s.path(deleted)))
+	must(t, os.Remove(s.path(unasked)))
+	must(t, os.WriteFile(s.path(damaged), contents[:len(contents)/2], 0o600))
+	for _, file := range []File{deleted, damaged} {
+		if err := s.Verify(file.ID); !errors.Is(err, ErrMissing) {
+			t.Errorf("verifying a lost file gave %v", err)
+		}
+	}
+	must(t, s.ForgetDeleted())
+	if s.Has(unasked.ID) || !s.Has(kept.ID) {
+		t.Errorf("the store lists %v, and only %v is whole", s.Files(), kept)
+	}
+}
