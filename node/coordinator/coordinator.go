@@ -40,11 +40,12 @@ type Coordinator struct {
 
 	history history
 	resting map[uint64]time.Time
+	refused map[string]time.Time
 }
 
 // New returns a Coordinator, which does nothing until Run.
 func New(c Cluster, replicas *replica.Service, deadAfter time.Duration, log *slog.Logger) *Coordinator {
-	return &Coordinator{cluster: c, replicas: replicas, deadAfter: deadAfter, log: log, resting: map[uint64]time.Time{}}
+	return &Coordinator{cluster: c, replicas: replicas, deadAfter: deadAfter, log: log, resting: map[uint64]time.Time{}, refused: map[string]time.Time{}}
 }
 
 // Run coordinates until ctx ends.
@@ -56,7 +57,10 @@ func (c *Coordinator) Run(ctx context.Context) {
 			continue
 		}
 		maps.DeleteFunc(c.resting, func(_ uint64, since time.Time) bool { return now.Sub(since) > failurePause })
-		actions := Plan(View{State: state, Nodes: c.cluster.Nodes(), Now: now, DeadAfter: c.deadAfter, Settled: settled, Resting: c.resting})
+		maps.DeleteFunc(c.refused, func(_ string, since time.Time) bool { return now.Sub(since) > refusalLasts })
+		actions := Plan(View{
+			State: state, Nodes: c.cluster.Nodes(), Now: now, DeadAfter: c.deadAfter, Settled: settled, Resting: c.resting, Refused: c.refused,
+		})
 		rest = pace.Rest(planEvery, now)
 		for _, command := range actions.Commands {
 			c.propose(ctx, command)
@@ -84,9 +88,16 @@ func (c *Coordinator) propose(ctx context.Context, command raftfsm.Command) {
 
 func (c *Coordinator) copy(ctx context.Context, copies []Copy) {
 	add := &raftfsm.AddReplicas{Stamp: c.cluster.State().Index()}
+	var mu sync.Mutex
 	for _, done := range attempt(ctx, c, copies, func(action Copy) (*raftfsm.Segment, error) {
 		g := action.Segment
-		return g, c.replicas.ObtainOn(ctx, action.To, replica.Need{File: g.File, Size: g.Info.Size, Stamp: add.Stamp, Sources: action.From})
+		err := c.replicas.ObtainOn(ctx, action.To, replica.Need{File: g.File, Size: g.Info.Size, Stamp: add.Stamp, Sources: action.From})
+		if err != nil {
+			mu.Lock()
+			defer mu.Unlock()
+			c.refused[action.To] = time.Now()
+		}
+		return g, err
 	}) {
 		if !done.Segment.HeldBy(done.To) {
 			add.Replicas = append(add.Replicas, raftfsm.Replica{Segment: done.Segment.Number, Node: done.To})

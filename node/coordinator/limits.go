@@ -18,6 +18,8 @@ const (
 
 	// failurePause keeps segments that cannot be copied from filling every round.
 	failurePause = 15 * time.Second
+	// refusalLasts outlasts failurePause, so that the next try at a copy goes to another node.
+	refusalLasts = 4 * failurePause
 
 	// taskSilence is how long a task's node may be silent, if --dead-after is not shorter. An
 	// open replace holds up merges, and its client is waiting to hear.

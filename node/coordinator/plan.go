@@ -20,6 +20,8 @@ type View struct {
 	Settled uint64
 	// Resting has the numbers of segments to leave alone, because an action on them has just failed.
 	Resting map[uint64]time.Time
+	// Refused has when each node last failed to take a copy, if that was lately. Its disk may be full.
+	Refused map[string]time.Time
 }
 
 // Actions is what the leader should do next.

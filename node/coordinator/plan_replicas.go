@@ -54,6 +54,9 @@ func (p *planner) planReplicas() {
 				serving = append(serving, id)
 			case n != nil && n.Alive:
 				lacking = append(lacking, id)
+				if p.Refused[id].IsZero() {
+					awaited++
+				}
 			case !p.gone(id, p.DeadAfter):
 				awaited++
 			}
@@ -65,7 +68,7 @@ func (p *planner) planReplicas() {
 			p.planDrop(g, slices.Clone(serving))
 		}
 		targets := lacking
-		if len(serving)+len(lacking)+awaited < p.State.Copies() {
+		if len(serving)+awaited < p.State.Copies() {
 			if n := p.emptiestWithout(g); n != nil {
 				n.bytes += g.Info.Size
 				targets = append(targets, n.ID)
@@ -78,10 +81,11 @@ func (p *planner) planReplicas() {
 	}
 }
 
+// emptiestWithout picks a node that has refused a copy only if all have, and then in turn.
 func (p *planner) emptiestWithout(g *raftfsm.Segment) *node {
 	var best *node
 	for _, n := range p.alive {
-		if !g.HeldBy(n.ID) && (best == nil || n.bytes < best.bytes) {
+		if !g.HeldBy(n.ID) && (best == nil || cmp.Or(p.Refused[n.ID].Compare(p.Refused[best.ID]), cmp.Compare(n.bytes, best.bytes)) < 0) {
 			best = n
 		}
 	}

@@ -92,6 +92,24 @@ func TestLostCopiesAreMadeAgain(t *testing.T) {
 	want(t, view(l, 0), "copy 1 from [a] to c")
 }
 
+func TestANodeThatCannotTakeACopyIsPassedOver(t *testing.T) {
+	l := fsmtest.New(t, "a")
+	l.Push(l.Staged(10, "a"))
+	l.Join("b")
+	l.Join("c")
+	v := view(l, time.Minute)
+	v.Refused = map[string]time.Time{"b": l.Now}
+	want(t, v, "copy 1 from [a] to c")
+	v.Refused["c"] = v.Now
+	want(t, v, "copy 1 from [a] to b")
+
+	l = fsmtest.New(t, "a", "b", "c")
+	l.Push(l.Staged(10, "a", "b"))
+	v = view(l, time.Minute, emptied("b"))
+	v.Refused = map[string]time.Time{"b": l.Now}
+	want(t, v, "copy 1 from [a] to b; copy 1 from [a] to c")
+}
+
 func TestASurplusIsDroppedOnlyWhileTheRestServe(t *testing.T) {
 	l := fsmtest.New(t, "a", "b", "c")
 	l.Push(l.Staged(10, "a", "b", "c"), l.Staged(10, "a", "b"), l.Staged(10, "a", "c"))
