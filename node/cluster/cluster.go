@@ -96,6 +96,9 @@ func (c *Cluster) assemble(port *peer.Port) error {
 		return err
 	}
 	if id := c.dir.ClusterID(); id != "" {
+		if err := consensus.CheckLog(c.dir.RaftPath()); err != nil {
+			return err
+		}
 		peers, err := c.dir.Peers()
 		if err != nil {
 			c.log.Warn("starting without the other nodes' last addresses", "error", err)

@@ -3,6 +3,7 @@ package cluster
 import (
 	"errors"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -175,6 +176,21 @@ func TestAllAddressesChangeAtOnce(t *testing.T) {
 	for _, n := range nodes {
 		if n.State().Index() < index || len(n.Nodes()) != 3 {
 			t.Errorf("node %s is at %d of %d, with members %v", n.ID(), n.State().Index(), index, n.Nodes())
+		}
+	}
+}
+
+func TestAMemberWithoutItsLogIsRefused(t *testing.T) {
+	t.Parallel()
+	for _, lose := range []func(string) error{os.Remove, func(path string) error { return os.Truncate(path, 0) }} {
+		n := startCluster(t, 1, Config{})[0]
+		n.crash()
+		path := filepath.Join(n.dir.RaftPath(), "log.db")
+		if err := lose(path); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := Open(n.config); err == nil || !strings.Contains(err.Error(), path+" is missing or empty") {
+			t.Errorf("opening gave %v", err)
 		}
 	}
 }

@@ -34,7 +34,7 @@ func (c *Cluster) DeadAfter() time.Duration { return c.cfg.DeadAfter }
 
 // Ready reports whether the node has caught up, and can take queries and writes.
 func (c *Cluster) Ready() bool {
-	return c.caughtUp.Load() && !c.raft.Leaderless() && c.running.Err() == nil
+	return c.caughtUp.Load() && !c.raft.Leaderless() && c.raft.LogFault() == nil && c.running.Err() == nil
 }
 
 // IsLeader reports whether this node believes that it leads.

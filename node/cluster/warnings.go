@@ -10,7 +10,8 @@ import (
 type topic int
 
 const (
-	topicJoining topic = iota
+	topicLog topic = iota
+	topicJoining
 	topicLeader
 	topicAdvertise
 	topicSeeds

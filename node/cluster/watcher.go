@@ -33,6 +33,11 @@ func (w *watcher) review(context.Context) {
 		w.logNews(nodes)
 		w.raiseWarnings(nodes)
 	}
+	if err := w.raft.LogFault(); err != nil {
+		w.warnings.set(topicLog, err.Error())
+	} else {
+		w.warnings.clear(topicLog)
+	}
 	w.warnings.log(w.log)
 }
 

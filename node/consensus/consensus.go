@@ -9,7 +9,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
+	"os"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
@@ -21,6 +23,8 @@ import (
 	"github.com/hengedb/henge/node/peer"
 	"github.com/hengedb/henge/query/problem"
 )
+
+const logFile = "log.db"
 
 var errStopped = problem.New(problem.Unavailable, "the node is shutting down")
 
@@ -42,6 +46,7 @@ type Raft struct {
 	network *peer.Network
 	log     *slog.Logger
 	store   *raftboltdb.BoltStore
+	entries *watchedLog
 	streams *peer.Streams
 	raft    *raft.Raft
 
@@ -77,6 +82,17 @@ func Open(cfg Config) (*Raft, error) {
 	return r, r.electIfAlone()
 }
 
+// CheckLog refuses the directory of a member whose log is gone. Raft would start from the
+// last snapshot without a word, having forgotten later commits and its own votes.
+func CheckLog(dir string) error {
+	path := filepath.Join(dir, logFile)
+	info, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0 {
+		return fmt.Errorf("the Raft log %s is missing or empty; restore it, or empty the data directory to join the cluster as a new node", path)
+	}
+	return err
+}
+
 func (r *Raft) start(cfg Config) (err error) {
 	settings := raft.DefaultConfig()
 	settings.LocalID = raft.ServerID(r.id)
@@ -96,7 +112,7 @@ func (r *Raft) start(cfg Config) (err error) {
 		return err
 	}
 	r.store, err = raftboltdb.New(raftboltdb.Options{
-		Path: filepath.Join(cfg.Dir, "log.db"),
+		Path: filepath.Join(cfg.Dir, logFile),
 		// Truncation frees many pages, and their list would be written at every commit.
 		BoltOptions:             &bbolt.Options{NoFreelistSync: true, FreelistType: bbolt.FreelistMapType},
 		MsgpackUseNewTimeFormat: true,
@@ -109,9 +125,9 @@ func (r *Raft) start(cfg Config) (err error) {
 	if err != nil {
 		return errors.Join(err, r.store.Close())
 	}
-	entries := watchLog(cache)
-	transport := newTransport(r, r.streams, entries, settings.Logger)
-	if r.raft, err = raft.NewRaft(settings, fsm{r.Machine}, entries, r.store, snapshots, transport); err != nil {
+	r.entries = watchLog(cache)
+	transport := newTransport(r, r.streams, r.entries, settings.Logger)
+	if r.raft, err = raft.NewRaft(settings, fsm{r.Machine}, r.entries, r.store, snapshots, transport); err != nil {
 		return errors.Join(r.fault(), err, transport.Close(), r.store.Close())
 	}
 	close(transport.started)
@@ -138,6 +154,15 @@ func (r *Raft) electIfAlone() error {
 	raised.HeartbeatTimeout++
 	raised.ElectionTimeout++
 	return errors.Join(r.raft.ReloadConfig(raised), r.raft.ReloadConfig(usual))
+}
+
+// LogFault is why the latest append to the log failed, such as a full disk, or nil. Until
+// one succeeds, this node falls behind although it still hears from the leader.
+func (r *Raft) LogFault() error {
+	if err := r.entries.fault.Load(); err != nil {
+		return *err
+	}
+	return nil
 }
 
 // Close stops the replica.

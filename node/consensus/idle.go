@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/hashicorp/raft"
+
+	"github.com/hengedb/henge/query/problem"
 )
 
 // Raft tells followers of a commit only by repeating an empty message every
@@ -66,10 +68,11 @@ func (i *idler) superseded(id raft.ServerID, request *raft.AppendEntriesRequest)
 	return false
 }
 
-// watchedLog tells when entries are appended.
+// watchedLog tells when entries are appended, and why the latest were not.
 type watchedLog struct {
 	raft.LogStore
-	tail atomic.Pointer[logTail]
+	tail  atomic.Pointer[logTail]
+	fault atomic.Pointer[error]
 }
 
 type logTail struct {
@@ -85,8 +88,10 @@ func watchLog(store raft.LogStore) *watchedLog {
 
 func (l *watchedLog) StoreLogs(entries []*raft.Log) error {
 	if err := l.LogStore.StoreLogs(entries); err != nil {
+		l.fault.Store(new(problem.New(problem.Unavailable, "this node cannot write its Raft log: %w", err)))
 		return err
 	}
+	l.fault.Store(nil)
 	close(l.tail.Swap(&logTail{entries[len(entries)-1].Index, make(chan struct{})}).grown)
 	return nil
 }

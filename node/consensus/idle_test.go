@@ -1,6 +1,8 @@
 package consensus
 
 import (
+	"errors"
+	"syscall"
 	"testing"
 	"time"
 
@@ -42,4 +44,27 @@ func TestOnlyARepeatedMessageWaitsForNews(t *testing.T) {
 			t.Errorf("a repeat was sent ahead of %s", name)
 		}
 	}
+}
+
+type fillingStore struct {
+	raft.LogStore
+	full bool
+}
+
+func (s *fillingStore) StoreLogs(entries []*raft.Log) error {
+	if s.full {
+		return syscall.ENOSPC
+	}
+	return s.LogStore.StoreLogs(entries)
+}
+
+func TestALogFaultLastsUntilAnAppendSucceeds(t *testing.T) {
+	disk := &fillingStore{LogStore: raft.NewInmemStore(), full: true}
+	r := &Raft{entries: watchLog(disk)}
+	if err := r.entries.StoreLogs([]*raft.Log{{Index: 1}}); err == nil || !errors.Is(r.LogFault(), syscall.ENOSPC) {
+		t.Errorf("on a full disk, an append gave %v and the fault is %v", err, r.LogFault())
+	}
+	disk.full = false
+	must(t, r.entries.StoreLogs([]*raft.Log{{Index: 1}}))
+	must(t, r.LogFault())
 }

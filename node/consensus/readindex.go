@@ -29,11 +29,13 @@ func (r *Raft) Current(ctx context.Context) (*raftfsm.State, error) {
 	bounded, cancel := context.WithTimeout(ctx, Patience)
 	defer cancel()
 	state, err := r.awaitReadIndex(bounded)
-	switch {
+	switch fault := r.LogFault(); {
 	case err == nil:
 		return state, nil
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
+	case fault != nil:
+		return nil, fault
 	case bounded.Err() != nil && r.Leader() == "":
 		return nil, errNoLeader
 	case bounded.Err() != nil:
