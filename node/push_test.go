@@ -182,5 +182,11 @@ func TestWithoutAQuorumWritesAreRefusedAndReadsAreStale(t *testing.T) {
 	if snapshot, err := nodes[0].broker.Snapshot(t.Context(), false); err != nil || !snapshot.Stale {
 		t.Errorf("a read gave %+v, %v", snapshot, err)
 	}
+	eventually(t, "the node gives up on a leader", func() bool { return !nodes[0].cluster.Ready() })
+	files := len(nodes[0].store.Files())
+	_, err := nodes[0].tryPush(t.Context(), "", threeDays("c"))
+	if left := len(nodes[0].store.Files()) - files; problem.KindOf(err) != problem.Unavailable || errors.Is(err, publish.ErrUnknownOutcome) || left != 0 {
+		t.Errorf("with no leader, a push gave %v and left %d files", err, left)
+	}
 	wantTotals(t, totals{"a": 3}, nodes[0])
 }

@@ -55,6 +55,11 @@ func (s *Service) commit(ctx context.Context, dataSource string, m *member) (raf
 			_, err = s.cluster.Current(ctx)
 		}
 	}
+	select {
+	case r := <-m.done: // It came during the wait for a leader.
+		return r.answer, r.err
+	default:
+	}
 	if s.withdraw(l, m) {
 		return raftfsm.Answer{}, problem.New(problem.Unavailable, "nothing was written: %w", err)
 	}

@@ -25,6 +25,7 @@ import (
 
 // Cluster is what this package needs of a cluster.Cluster.
 type Cluster interface {
+	Ready() bool
 	State() *raftfsm.State
 	Current(ctx context.Context) (*raftfsm.State, error)
 	Await(ctx context.Context, index uint64) (*raftfsm.State, error)
@@ -114,6 +115,13 @@ func (s *Service) try(ctx context.Context, dataSource string, key *raftfsm.Key, 
 	}
 	if s.mergesLag(dataSource) {
 		return raftfsm.Answer{}, problem.New(problem.Overloaded, "merges of %q are behind its pushes; try again shortly, or push larger batches", dataSource)
+	}
+	if !s.cluster.Ready() {
+		// Refused before it is staged, a push has a certain outcome and leaves no files behind.
+		var err error
+		if state, err = s.cluster.Current(ctx); err != nil {
+			return raftfsm.Answer{}, problem.New(problem.Unavailable, "nothing was written: %w", err)
+		}
 	}
 	stored := state.Schema(dataSource)
 	if stored.Version == 0 {
