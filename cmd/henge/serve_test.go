@@ -28,7 +28,7 @@ func TestMain(m *testing.M) {
 
 func hengeProcess(ctx context.Context, env []string, args ...string) *exec.Cmd {
 	process := exec.CommandContext(ctx, os.Args[0], args...)
-	process.Env = append(env, asHenge+"=1")
+	process.Env = append([]string{asHenge + "=1"}, env...)
 	return process
 }
 

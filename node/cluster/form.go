@@ -109,7 +109,7 @@ func (c *Cluster) found(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := c.raft.Bootstrap(); err != nil {
+	if err := c.raft.Bootstrap(ctx); err != nil {
 		return fmt.Errorf("founding a cluster: %w", err)
 	}
 	for _, command := range []raftfsm.Command{

@@ -75,6 +75,7 @@ func TestSharedListFoundsOneClusterOnceAllAnswer(t *testing.T) {
 	nodes = append(nodes, start(t, Config{Listen: numeric[0], Join: named}), start(t, Config{Listen: named[1], Join: numeric}))
 	for _, n := range nodes {
 		n.awaitLog("waiting to join a cluster: cannot talk to")
+		eventually(t, "it has waited for longer than a write would", n.raft.Leaderless)
 		if n.network.Cluster() != "" {
 			t.Fatal("a node founded before all had answered")
 		}
@@ -97,7 +98,7 @@ func TestNodeWithoutClusterRefusesWork(t *testing.T) {
 func TestCrashWhileFoundingStartsAfresh(t *testing.T) {
 	t.Parallel()
 	half := open(t, Config{})
-	if err := half.raft.Bootstrap(); err != nil {
+	if err := half.raft.Bootstrap(t.Context()); err != nil {
 		t.Fatal(err)
 	}
 	if err := half.commit(t.Context(), raftfsm.Command{Found: &raftfsm.Found{ClusterID: "abandoned"}}); err != nil {

@@ -75,6 +75,9 @@ func open(t *testing.T, cfg Config) *testNode {
 	t.Cleanup(func() {
 		n.crash()
 		if t.Failed() {
+			if len(n.Failed()) > 0 {
+				t.Logf("%s failed: %v", n.ID(), <-n.Failed())
+			}
 			t.Logf("%s warns %q after:\n%s", n.ID(), n.Warnings(), n.output)
 		}
 	})

@@ -134,13 +134,18 @@ func (r *Raft) start(cfg Config) (err error) {
 	return nil
 }
 
-// Bootstrap makes a new replica the only voter of a new log.
-func (r *Raft) Bootstrap() error {
+// Bootstrap makes a new replica the only voter of a new log, and waits until it
+// leads: it may have been without a leader for too long for Propose to wait.
+func (r *Raft) Bootstrap(ctx context.Context) error {
 	self := raft.Server{ID: raft.ServerID(r.id), Address: raft.ServerAddress(r.id)}
 	if err := r.raft.BootstrapCluster(raft.Configuration{Servers: []raft.Server{self}}).Error(); err != nil {
 		return err
 	}
-	return r.electIfAlone()
+	err := r.electIfAlone()
+	for err == nil && r.leader.Load().id == "" {
+		err = r.pause(ctx, retryPause)
+	}
+	return err
 }
 
 // electIfAlone spares the only voter its wait for a leader that cannot exist:

@@ -81,7 +81,7 @@ func startReplicas(t *testing.T, voters, nonVoters int) []*replica {
 	for _, r := range all {
 		r.start(all)
 	}
-	must(t, all[0].Bootstrap())
+	must(t, all[0].Bootstrap(t.Context()))
 	for i, r := range all[1:] {
 		enrol := (*Raft).Add
 		if i+1 < voters {
