@@ -15,7 +15,9 @@ import (
 	"github.com/hengedb/henge/node"
 	"github.com/hengedb/henge/node/broker"
 	"github.com/hengedb/henge/node/cluster"
+	"github.com/hengedb/henge/node/lookups"
 	"github.com/hengedb/henge/node/push"
+	"github.com/hengedb/henge/node/running"
 	"github.com/hengedb/henge/node/tasks"
 	"github.com/hengedb/henge/query/problem"
 	"github.com/hengedb/henge/raftfsm"
@@ -26,6 +28,8 @@ type Node interface {
 	Cluster() *cluster.Cluster
 	Overview() node.Overview
 	Broker() *broker.Broker
+	Queries() *running.Queries
+	Lookups() *lookups.Service
 	Pushes() *push.Service
 	Tasks() *tasks.Runner
 }
@@ -48,24 +52,31 @@ type methods map[string]handler
 func New(n Node) http.Handler {
 	s := server{n}
 	routes := map[string]methods{
-		"/status":                            {"GET": s.status},
-		"/status/health":                     {"GET": s.health},
-		"/status/ready":                      {"GET": s.ready},
-		"/v1/cluster":                        {"GET": s.overview},
-		"/v1/datasources/{name}":             {"GET": s.getSchema, "PUT": s.putSchema},
-		"/v1/datasources/{name}/rows":        {"POST": s.pushRows},
-		"/druid/v2":                          {"POST": s.query},
-		"/druid/v2/datasources":              {"GET": s.dataSources},
-		"/druid/indexer/v1/task":             {"POST": s.submitTask},
-		"/druid/indexer/v1/task/{id}/status": {"GET": s.taskStatus},
-		"/druid/indexer/v1/tasks":            {"GET": s.listTasks},
+		"/status":                                 {"GET": s.status},
+		"/status/health":                          {"GET": s.health},
+		"/status/ready":                           {"GET": s.ready},
+		"/v1/cluster":                             {"GET": s.overview},
+		"/v1/datasources/{name}":                  {"GET": s.getSchema, "PUT": s.putSchema},
+		"/v1/datasources/{name}/rows":             {"POST": s.pushRows},
+		"/druid/v2":                               {"POST": s.query},
+		"/druid/v2/datasources":                   {"GET": s.view(dataSources)},
+		"/druid/v2/datasources/{name}":            {"GET": s.view(dataSourceColumns)},
+		"/druid/v2/datasources/{name}/dimensions": {"GET": s.view(dataSourceDimensions)},
+		"/druid/v2/datasources/{name}/metrics":    {"GET": s.view(dataSourceMetrics)},
+		"/druid/broker/v1/loadstatus":             {"GET": s.loadStatus},
+		"/druid/indexer/v1/task":                  {"POST": s.submitTask},
+		"/druid/indexer/v1/task/{id}/status":      {"GET": s.taskStatus},
+		"/druid/indexer/v1/tasks":                 {"GET": s.listTasks},
 	}
+	maps.Copy(routes, s.lookupRoutes())
 	mux := http.NewServeMux()
 	for path, handlers := range routes {
 		// Druid's clients are divided on the trailing slash.
 		mux.Handle(path, handlers)
 		mux.Handle(path+"/{$}", handlers)
 	}
+	mux.Handle("/druid/v2/{id}", handler(s.cancelQuery))
+	mux.Handle("/druid/v2/{id}/{$}", handler(s.cancelQuery))
 	mux.Handle("/", handler(unknownRoute))
 	return mux
 }
@@ -91,6 +102,27 @@ func (s server) metadata(w http.ResponseWriter, r *http.Request) (*raftfsm.State
 		markStale(w)
 	}
 	return state, err
+}
+
+// view gives the JSON body of an answer that depends only on the metadata.
+type view func(*http.Request, *raftfsm.State) (any, error)
+
+func (s server) view(show view) handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		state, err := s.metadata(w, r)
+		if err != nil {
+			return err
+		}
+		body, err := show(r, state)
+		if err == nil {
+			reply.JSON(w, r, http.StatusOK, body)
+		}
+		return err
+	}
+}
+
+func parameterIs(r *http.Request, name, value string) bool {
+	return strings.EqualFold(r.URL.Query().Get(name), value)
 }
 
 func markStale(w http.ResponseWriter) { w.Header().Set("X-Henge-Stale", "true") }

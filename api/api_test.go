@@ -108,7 +108,7 @@ func TestStatusAndUnknownRoutes(t *testing.T) {
 	c.call("POST /druid/v2/sql/", "{}").want(501, "Druid SQL")
 	c.call("GET /druid/indexer/v1/supervisor", "").want(501, "supervisor API")
 	c.call("GET /druid/coordinator/v1/datasources", "").want(501, "coordinator API")
-	c.call("DELETE /druid/v2/some-id", "").want(501, "cancelling")
+	c.call("GET /druid/broker/v1/loadstatus", "").want(200, `{"inventoryInitialized":true}`)
 	if allowed := c.call("GET /druid/v2", "").want(405).header.Get("Allow"); allowed != "POST" {
 		t.Errorf("Allow is %q", allowed)
 	}

@@ -4,46 +4,30 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
 	"net/http"
 
 	"github.com/hengedb/henge/api/reply"
+	"github.com/hengedb/henge/node/running"
 	"github.com/hengedb/henge/query/native"
-	"github.com/hengedb/henge/query/problem"
 )
-
-func (s server) dataSources(w http.ResponseWriter, r *http.Request) error {
-	state, err := s.metadata(w, r)
-	if err != nil {
-		return err
-	}
-	reply.JSON(w, r, http.StatusOK, state.DataSources())
-	return nil
-}
 
 func (s server) query(w http.ResponseWriter, r *http.Request) error {
 	body, err := readBody(w, r, "a query", maxQueryBytes)
 	if err != nil {
 		return err
 	}
+	release, err := s.node.Queries().HoldText(len(body))
+	if err != nil {
+		return err
+	}
+	defer release()
 	q, err := native.Parse(body)
 	if err != nil {
 		return err
 	}
-	id := cmp.Or(q.ID, rand.Text())
-	w.Header().Set("X-Druid-Query-Id", id)
-
-	ctx := r.Context()
-	if q.Timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, q.Timeout)
-		defer cancel()
-	}
-	err = s.runQuery(ctx, w, q, reply.Pretty(r))
-	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		return problem.New(problem.Timeout, "query %s did not finish within its timeout of %d ms", id, q.Timeout.Milliseconds())
-	}
-	return err
+	query := running.Query{ID: cmp.Or(q.ID, rand.Text()), Priority: q.Plan.Priority, Timeout: q.Timeout}
+	w.Header().Set("X-Druid-Query-Id", query.ID)
+	return s.node.Queries().Run(r.Context(), query, func(ctx context.Context) error { return s.runQuery(ctx, w, q, reply.Pretty(r)) })
 }
 
 func (s server) runQuery(ctx context.Context, w http.ResponseWriter, q *native.Query, pretty bool) error {
@@ -60,4 +44,13 @@ func (s server) runQuery(ctx context.Context, w http.ResponseWriter, q *native.Q
 		err = writer.Close()
 	}
 	return result.finish(err)
+}
+
+// cancelQuery accepts any id, as Druid does. Other methods on its path are other routes of Druid's.
+func (s server) cancelQuery(w http.ResponseWriter, r *http.Request) error {
+	if r.Method != http.MethodDelete {
+		return unknownRoute(w, r)
+	}
+	s.node.Queries().Cancel(r.Context(), r.PathValue("id"))
+	return accept(w, nil)
 }

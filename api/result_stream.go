@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"sync"
@@ -18,8 +19,8 @@ const (
 // the status and headers can tell the truth about most answers. Past that, the only way to
 // take them back is to break the connection.
 type resultStream struct {
-	w        http.ResponseWriter
-	deadline time.Time // the query's; zero for none
+	ctx context.Context // the query's
+	w   http.ResponseWriter
 	// missing lists the intervals that have been left out so far.
 	missing func() string
 
@@ -31,8 +32,7 @@ type resultStream struct {
 var heldBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
 func newResultStream(ctx context.Context, w http.ResponseWriter, missing func() string) *resultStream {
-	deadline, _ := ctx.Deadline()
-	return &resultStream{w: w, deadline: deadline, missing: missing, held: heldBuffers.Get().(*[]byte)}
+	return &resultStream{ctx: ctx, w: w, missing: missing, held: heldBuffers.Get().(*[]byte)}
 }
 
 func (s *resultStream) Write(p []byte) (int, error) {
@@ -40,11 +40,10 @@ func (s *resultStream) Write(p []byte) (int, error) {
 		*s.held = append(*s.held, p...)
 		return len(p), nil
 	}
-	deadline := time.Now().Add(writeTimeout)
-	if !s.deadline.IsZero() && s.deadline.Before(deadline) {
-		deadline = s.deadline
+	if err := s.ctx.Err(); err != nil {
+		return 0, err
 	}
-	_ = http.NewResponseController(s.w).SetWriteDeadline(deadline) // Only a recorder has none.
+	defer s.watchWrite()()
 	if !s.streaming {
 		s.streaming = true
 		s.declareMissing()
@@ -55,6 +54,23 @@ func (s *resultStream) Write(p []byte) (int, error) {
 		}
 	}
 	return s.w.Write(p)
+}
+
+// watchWrite makes a write that waits for the client fail when the query ends, or after writeTimeout.
+func (s *resultStream) watchWrite() (done func()) {
+	connection := http.NewResponseController(s.w)
+	_ = connection.SetWriteDeadline(time.Now().Add(writeTimeout)) // Only a recorder has none.
+	interrupted := make(chan struct{})
+	stop := context.AfterFunc(s.ctx, func() {
+		_ = connection.SetWriteDeadline(time.Now())
+		close(interrupted)
+	})
+	return func() {
+		// The connection must not be touched once it serves another request.
+		if !stop() {
+			<-interrupted
+		}
+	}
 }
 
 func (s *resultStream) declareMissing() {
@@ -70,6 +86,9 @@ func (s *resultStream) finish(err error) error {
 		*s.held = (*s.held)[:0]
 		heldBuffers.Put(s.held)
 	}()
+	if !s.streaming {
+		err = cmp.Or(err, s.ctx.Err())
+	}
 	if s.streaming && (err != nil || s.missing() != s.declared) {
 		panic(http.ErrAbortHandler)
 	}
@@ -79,6 +98,7 @@ func (s *resultStream) finish(err error) error {
 	s.w.Header().Set(completeHeader, "true")
 	if !s.streaming {
 		s.declareMissing()
+		defer s.watchWrite()()
 		reply.Bytes(s.w, http.StatusOK, *s.held)
 	}
 	return nil

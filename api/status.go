@@ -55,6 +55,11 @@ func (s server) ready(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
+func (s server) loadStatus(w http.ResponseWriter, r *http.Request) error {
+	reply.JSON(w, r, http.StatusOK, map[string]bool{"inventoryInitialized": s.node.Cluster().Ready()})
+	return nil
+}
+
 type clusterBody struct {
 	Node            string     `json:"node"`
 	Leader          string     `json:"leader"`

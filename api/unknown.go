@@ -13,7 +13,6 @@ var lackingAPIs = []struct{ prefix, name string }{
 	{"/druid/indexer/v1/supervisor", "the supervisor API"},
 	{"/druid/indexer/v1/sampler", "the sampler API"},
 	{"/druid/indexer", "this part of the task API"},
-	{"/druid/coordinator/v1/lookups", "the lookup API"},
 	{"/druid/coordinator/v1/rules", "the retention rule API"},
 	{"/druid/coordinator", "the coordinator API"},
 	{"/druid", "this Druid route"},
@@ -23,9 +22,6 @@ var lackingAPIs = []struct{ prefix, name string }{
 
 func unknownRoute(_ http.ResponseWriter, r *http.Request) error {
 	path := r.URL.Path
-	if id, found := strings.CutPrefix(path, "/druid/v2/"); found && r.Method == http.MethodDelete && !strings.Contains(id, "/") {
-		return problem.New(problem.Unsupported, "cancelling a query by its id is not supported; close its connection instead")
-	}
 	for _, api := range lackingAPIs {
 		if strings.HasPrefix(path+"/", api.prefix+"/") {
 			return problem.New(problem.Unsupported, "%s is not supported: %s %s", api.name, r.Method, path)

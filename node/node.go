@@ -18,10 +18,12 @@ import (
 	"github.com/hengedb/henge/node/broker"
 	"github.com/hengedb/henge/node/cluster"
 	"github.com/hengedb/henge/node/coordinator"
+	"github.com/hengedb/henge/node/lookups"
 	"github.com/hengedb/henge/node/merger"
 	"github.com/hengedb/henge/node/publish"
 	"github.com/hengedb/henge/node/push"
 	"github.com/hengedb/henge/node/replica"
+	"github.com/hengedb/henge/node/running"
 	"github.com/hengedb/henge/node/sweeper"
 	"github.com/hengedb/henge/node/tasks"
 	"github.com/hengedb/henge/query/exec"
@@ -33,13 +35,19 @@ type Config struct {
 	Cluster cluster.Config
 	// IngestRoot is the directory that a task's local files must be in.
 	IngestRoot string
+	// JavaScript lets queries and writes on this node run it.
+	JavaScript bool
+	// CacheBytes is the size of the result cache, and QueryMemory each query's budget; 0 for the default.
+	CacheBytes, QueryMemory int
 }
 
 // member is what the data plane uses of a cluster.Cluster.
 type member interface {
 	broker.Cluster
 	coordinator.Cluster
+	lookups.Cluster
 	merger.Cluster
+	running.Cluster
 	publish.Cluster
 	push.Cluster
 	replica.Cluster
@@ -53,6 +61,8 @@ type Node struct {
 	log         *slog.Logger
 	store       *store.Store
 	broker      *broker.Broker
+	queries     *running.Queries
+	lookups     *lookups.Service
 	pushes      *push.Service
 	tasks       *tasks.Runner
 	merger      *merger.Merger
@@ -93,11 +103,14 @@ func (n *Node) assemble(cfg Config, c member) (err error) {
 	health := replica.NewHealth(c.Nodes)
 	replicas := replica.New(c, n.store, health)
 	publisher := publish.New(c, n.store, replicas)
-	n.broker = broker.New(c, n.store, health, exec.NewEngine(exec.Config{}))
-	n.merger = merger.New(c, n.store, replicas, publisher, n.log)
+	eachQuery, allQueries := queryMemory(cfg.QueryMemory)
+	engine := exec.NewEngine(exec.Config{MemoryBudget: eachQuery, CacheBytes: cfg.CacheBytes})
+	n.queries, n.lookups = running.New(c, allQueries), lookups.New(c)
+	n.broker = broker.New(c, n.store, health, broker.Config{Engine: engine, Queries: n.queries, JavaScript: cfg.JavaScript})
+	n.merger = merger.New(c, n.store, replicas, publisher, cfg.JavaScript, n.log)
 	n.coordinator = coordinator.New(c, replicas, n.cluster.DeadAfter(), n.log)
-	n.pushes = push.New(c, publisher, n.merger.Lagging)
-	n.tasks, err = tasks.New(c, publisher, tasks.Config{IngestRoot: cfg.IngestRoot, ScratchDir: filepath.Join(dir, "scratch"), Log: n.log})
+	n.pushes = push.New(c, publisher, n.merger.Lagging, cfg.JavaScript)
+	n.tasks, err = tasks.New(c, publisher, tasks.Config{IngestRoot: cfg.IngestRoot, ScratchDir: filepath.Join(dir, "scratch"), JavaScript: cfg.JavaScript, Log: n.log})
 	return err
 }
 
@@ -126,6 +139,12 @@ func (n *Node) Cluster() *cluster.Cluster { return n.cluster }
 
 // Broker answers queries.
 func (n *Node) Broker() *broker.Broker { return n.broker }
+
+// Queries admits and cancels queries.
+func (n *Node) Queries() *running.Queries { return n.queries }
+
+// Lookups changes the lookups.
+func (n *Node) Lookups() *lookups.Service { return n.lookups }
 
 // Pushes takes pushed rows and their schemas.
 func (n *Node) Pushes() *push.Service { return n.pushes }

@@ -32,6 +32,9 @@ type Command struct {
 	AddReplicas    *AddReplicas    `json:"addReplicas,omitzero"`
 	DropReplicas   *DropReplicas   `json:"dropReplicas,omitzero"`
 	AdvanceHorizon *AdvanceHorizon `json:"advanceHorizon,omitzero"`
+	UploadLookups  *UploadLookups  `json:"uploadLookups,omitzero"`
+	PutLookups     *PutLookups     `json:"putLookups,omitzero"`
+	DeleteLookups  *DeleteLookups  `json:"deleteLookups,omitzero"`
 }
 
 // Noop changes nothing. A new leader commits one to learn the commit index.
@@ -68,6 +71,12 @@ func (c Command) apply(s *State, now int64) Outcome {
 		return c.DropReplicas.apply(s)
 	case c.AdvanceHorizon != nil:
 		return c.AdvanceHorizon.apply(s, now)
+	case c.UploadLookups != nil:
+		return c.UploadLookups.apply(s)
+	case c.PutLookups != nil:
+		return c.PutLookups.apply(s)
+	case c.DeleteLookups != nil:
+		return c.DeleteLookups.apply(s)
 	}
 	return reject(Malformed, "the command is empty")
 }

@@ -7,12 +7,13 @@ func (s *State) Horizon() uint64 { return s.HorizonIndex }
 
 // AdvanceHorizon raises the horizon towards To, an index from some minutes ago, as far as
 // running tasks and claims allow. It forgets the segments removed before the new horizon,
-// which frees their files, and the idempotency keys that have expired.
+// which frees their files, the idempotency keys that have expired, and uploads left since To.
 type AdvanceHorizon struct {
 	To uint64 `json:"to"`
 }
 
 func (c *AdvanceHorizon) apply(s *State, now int64) Outcome {
+	s.forgetUploads(c.To)
 	to := min(c.To, s.Applied-1)
 	for task := range s.openTasks.all() {
 		if task.Status == Running {

@@ -18,4 +18,9 @@ const (
 
 	// maxEndedTasks is how many finished tasks still have a status.
 	maxEndedTasks = 1_000
+
+	// MaxLookups and MaxLookupBytes bound all lookups together, which are in every snapshot and
+	// in every node's memory. An entry counts as its key, its value and their lengths.
+	MaxLookups     = 2_000
+	MaxLookupBytes = 128 << 20
 )

@@ -20,6 +20,10 @@ const (
 	SpansReplace   Rejection = "spansReplace"   // a merge would mix rows from before and after an open replace's start
 	TooFewHolders  Rejection = "tooFewHolders"  // fewer than min(Replicas, members) current members hold a file
 	BelowHorizon   Rejection = "belowHorizon"   // a file is stamped so early that it may have been deleted
+	LookupNotNewer Rejection = "lookupNotNewer" // a lookup's version does not sort after the stored one
+	LookupsFull    Rejection = "lookupsFull"    // the lookups would pass MaxLookups or MaxLookupBytes
+	NoSuchLookup   Rejection = "noSuchLookup"   // there is nothing to delete
+	UploadLost     Rejection = "uploadLost"     // a part of an upload is missing, or finds no room
 	// Unknowable answers a publish whose first outcome, if it had one, is no longer stored.
 	Unknowable Rejection = "unknowable"
 )

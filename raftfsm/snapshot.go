@@ -51,6 +51,8 @@ func (s *State) WriteSnapshot(w io.Writer) error {
 			out.put(&record)
 		}
 	}
+	putAll(out, s.lookups)
+	putAll(out, s.uploads)
 	if out.err != nil {
 		return fmt.Errorf("writing a snapshot: %w", out.err)
 	}
@@ -82,6 +84,8 @@ func ReadSnapshot(r io.Reader) (*State, error) {
 		s.layouts.set(s.generation, &sharedLayout{id: record.ID, layout: record.Layout})
 	})
 	getAll(in, s.restoreSegment)
+	getAll(in, func(l *Lookup) { s.lookups.set(s.generation, l) })
+	getAll(in, func(u *upload) { s.uploads.set(s.generation, *u) })
 	if in.err != nil {
 		return nil, fmt.Errorf("reading a snapshot: %w", in.err)
 	}

@@ -6,7 +6,7 @@
 // proposes a [Publish], the only command that changes what queries see.
 //
 // Invariants:
-//   - A rejected command changes nothing but the index and the writer's stored outcome.
+//   - A rejected command changes nothing but the index, the writer's stored outcome and its own upload.
 //   - Segment numbers are dense, start at 1 and are never reused.
 //   - No segment holds rows from both sides of the start of a running replace.
 //   - A node becomes the holder of a file only under a stamp above the horizon, and the
@@ -37,6 +37,8 @@ type State struct {
 	openTasks   tree[*Task]
 	endedTasks  tree[*Task]
 	claims      tree[*Claim]
+	lookups     tree[*Lookup]
+	uploads     tree[upload]
 }
 
 // header is the part of a State that is not a collection.
@@ -68,6 +70,8 @@ func NewState() *State {
 		openTasks:   newTree(byTaskID),
 		endedTasks:  newTree(func(a, b *Task) bool { return a.EndIndex < b.EndIndex }),
 		claims:      newTree(func(a, b *Claim) bool { return a.Index < b.Index }),
+		lookups:     newTree(func(a, b *Lookup) bool { return a.Tier < b.Tier || a.Tier == b.Tier && a.Name < b.Name }),
+		uploads:     newTree(func(a, b upload) bool { return a.ID < b.ID }),
 	}
 }
 

@@ -21,7 +21,7 @@ func JSON(w http.ResponseWriter, r *http.Request, status int, value any) {
 
 func write(w http.ResponseWriter, status int, value any, pretty bool) {
 	// An error may quote bytes of a request that are not UTF-8.
-	options := []json.Options{jsontext.AllowInvalidUTF8(true)}
+	options := []json.Options{jsontext.AllowInvalidUTF8(true), json.Deterministic(true)}
 	if pretty {
 		options = append(options, jsontext.WithIndent("  "))
 	}

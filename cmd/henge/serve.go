@@ -28,6 +28,10 @@ type serveCommand struct {
 
 	IngestRoot string `env:"HENGE_INGEST_ROOT" placeholder:"DIR" default:"." help:"The only directory that tasks may read local files from (default: the working directory)."`
 
+	EnableJavaScript bool     `group:"Queries" name:"enable-javascript" env:"HENGE_ENABLE_JAVASCRIPT" help:"Let queries and specs run JavaScript on this node. Give it to every node."`
+	CacheSize        byteSize `group:"Queries" env:"HENGE_CACHE_SIZE" placeholder:"SIZE" help:"Memory for the results of earlier queries on each segment (default: 256MiB)."`
+	QueryMemory      byteSize `group:"Queries" env:"HENGE_QUERY_MEMORY" placeholder:"SIZE" help:"Memory that one query may use on this node (default: an eighth of the machine's, up to 2GiB)."`
+
 	SecretFile        string   `group:"Security" env:"HENGE_SECRET_FILE" placeholder:"FILE" help:"A secret that all nodes share. It encrypts their traffic and turns logins on. Beyond loopback, this or --insecure is required."`
 	AdminPasswordFile string   `group:"Security" env:"HENGE_ADMIN_PASSWORD_FILE" placeholder:"FILE" help:"The password of the user admin, used when the cluster is founded. Without it, one is generated."`
 	Insecure          bool     `group:"Security" env:"HENGE_INSECURE" help:"Listen beyond loopback with no logins and no encryption."`
@@ -58,7 +62,10 @@ func (s *serveCommand) Run(ctx context.Context) error {
 		defer stop()
 	}
 	cfg.Log = slog.New(slog.NewTextHandler(os.Stderr, nil))
-	n, err := node.Open(node.Config{Cluster: cfg, IngestRoot: s.IngestRoot})
+	n, err := node.Open(node.Config{
+		Cluster: cfg, IngestRoot: s.IngestRoot,
+		JavaScript: s.EnableJavaScript, CacheBytes: int(s.CacheSize), QueryMemory: int(s.QueryMemory),
+	})
 	if err != nil {
 		return err
 	}

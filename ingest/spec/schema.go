@@ -153,6 +153,9 @@ func (s *Schema) readTransforms(o *jsonobject.Object) {
 			_, err = expr.NewEvaluator(scope.Checking(), expression)
 		}
 		t.Fail(t.Field("expression").Wrap(err))
+		if name == "__time" && expr.ReadsClock(t.Text("expression")) {
+			t.Failf("expression", problem.Invalid, "__time cannot be computed from now(), which would differ if the rows were read again")
+		}
 		s.Transforms = append(s.Transforms, Transform{name, expression})
 		o.Fail(t.Finish())
 	}

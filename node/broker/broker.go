@@ -15,9 +15,11 @@ import (
 	"sync"
 
 	"github.com/hengedb/henge/node/replica"
+	"github.com/hengedb/henge/node/running"
 	"github.com/hengedb/henge/query/chrono"
 	"github.com/hengedb/henge/query/exec"
 	"github.com/hengedb/henge/query/plan"
+	"github.com/hengedb/henge/query/scope"
 	"github.com/hengedb/henge/raftfsm"
 	"github.com/hengedb/henge/segments/store"
 )
@@ -26,22 +28,30 @@ import (
 type Cluster interface {
 	ID() string
 	State() *raftfsm.State
+	Await(ctx context.Context, index uint64) (*raftfsm.State, error)
 	Read(ctx context.Context) (state *raftfsm.State, stale bool, err error)
 	Call(ctx context.Context, nodeID, method, path string, body io.Reader) (*http.Response, error)
 	HandlePeer(pattern string, h http.Handler)
 }
 
+// Config is how a node runs queries.
+type Config struct {
+	Engine     *exec.Engine
+	Queries    *running.Queries
+	JavaScript bool
+}
+
 // Broker answers queries, and the parts of other nodes' queries.
 type Broker struct {
+	Config
 	cluster Cluster
 	store   *store.Store
 	health  *replica.Health
-	engine  *exec.Engine
 }
 
 // New adds the peer route to a cluster that has not started.
-func New(c Cluster, files *store.Store, health *replica.Health, engine *exec.Engine) *Broker {
-	b := &Broker{cluster: c, store: files, health: health, engine: engine}
+func New(c Cluster, files *store.Store, health *replica.Health, config Config) *Broker {
+	b := &Broker{Config: config, cluster: c, store: files, health: health}
 	c.HandlePeer("POST "+queryPath, http.HandlerFunc(b.serveQuery))
 	return b
 }
@@ -69,9 +79,9 @@ func (b *Broker) Snapshot(ctx context.Context, allowPartial bool) (*Snapshot, er
 	return &Snapshot{Stale: stale, broker: b, state: state, allowPartial: allowPartial}, nil
 }
 
-// Query runs a query and emits its result.
+// Query runs a query, with the lookups of the snapshot, and emits its result.
 func (s *Snapshot) Query(ctx context.Context, q *plan.Query, emit func(*exec.Page) error) error {
-	return s.broker.engine.Query(ctx, q, s, emit)
+	return s.broker.Engine.Query(scope.With(ctx, s.state.Scope(s.broker.JavaScript)), q, s, emit)
 }
 
 // Missing lists the intervals whose rows have been left out so far, wholly or in part, or

@@ -61,7 +61,7 @@ func (b *Broker) run(ctx context.Context, r *exec.Request, files []store.FileID)
 		present, handles, open = append(present, r.Segments[i]), append(handles, handle), append(open, handle.Segment)
 	}
 	for len(present) > 0 {
-		partial, err := b.engine.Run(ctx, r.With(present), open)
+		partial, err := b.Engine.Run(ctx, r.With(present), open)
 		if err == nil {
 			covered := make([]uint64, len(present))
 			for i, segment := range present {

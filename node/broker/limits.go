@@ -11,6 +11,12 @@ const (
 	// slowAlone is the limit when only one holder was asked, so that there is nothing to compare with.
 	slowAlone = 2 * time.Second
 
+	// lookupPatience is how long a holder waits to apply a lookup before it asks to be sent it.
+	lookupPatience = 250 * time.Millisecond
+
+	// answerTimeout frees the place and the memory of a part whose asker has frozen.
+	answerTimeout = 5 * time.Minute
+
 	// maxNamedIntervals keeps an error message or a header short.
 	maxNamedIntervals = 20
 

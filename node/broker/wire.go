@@ -5,35 +5,50 @@ import (
 	"bytes"
 	"context"
 	"encoding/binary"
+	"encoding/gob"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"time"
 
 	"github.com/hengedb/henge/node/peer"
 	"github.com/hengedb/henge/query/exec"
 	"github.com/hengedb/henge/query/problem"
+	"github.com/hengedb/henge/query/scope"
 	"github.com/hengedb/henge/segments/store"
 )
 
 // queryPath carries the version of this exchange. Numbers are little-endian.
 //
-//	request:  count u32 | a file id for each segment | exec.Request
+//	request:  count u32 | a file id for each segment | exec.Request | sentLookups as gob, if asked for
 //	response: exec.Partial, unless count is 0 | a u64 number for each segment covered | count u32
 //
 // The list comes last, so that an answer that is cut short covers nothing.
 const queryPath = "/peer/v1/query"
 
-func (b *Broker) call(ctx context.Context, node string, r *exec.Request, files []store.FileID) (*exec.Partial, []uint64, error) {
+func (b *Broker) send(ctx context.Context, node string, r *exec.Request, files []store.FileID, lookups sentLookups) (*http.Response, error) {
 	head := binary.LittleEndian.AppendUint32(nil, uint32(len(files)))
 	for _, file := range files {
 		head = append(head, file[:]...)
 	}
 	request := bytes.NewBuffer(head)
 	if err := r.Encode(request); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	response, err := b.cluster.Call(ctx, node, http.MethodPost, queryPath, request)
+	if lookups != nil {
+		if err := gob.NewEncoder(request).Encode(lookups); err != nil {
+			return nil, err
+		}
+	}
+	return b.cluster.Call(ctx, node, http.MethodPost, queryPath, request)
+}
+
+func (b *Broker) call(ctx context.Context, node string, r *exec.Request, files []store.FileID) (*exec.Partial, []uint64, error) {
+	response, err := b.send(ctx, node, r, files, nil)
+	if problem.KindOf(err) == lookupsLacking {
+		response, err = b.send(ctx, node, r, files, lookupsToSend(ctx, r))
+	}
 	if err != nil {
 		return nil, nil, err
 	}
@@ -41,6 +56,12 @@ func (b *Broker) call(ctx context.Context, node string, r *exec.Request, files [
 	body, err := io.ReadAll(response.Body)
 	if err != nil {
 		return nil, nil, problem.New(problem.Unavailable, "the answer of node %s was cut short: %w", node, err)
+	}
+	// Groups are held until the query ends; a scan's pages are not.
+	if r.Query.Group != nil {
+		if err := exec.Charge(ctx, len(body)); err != nil {
+			return nil, nil, err
+		}
 	}
 	encoded, covered, err := cutTrailer(body, r.Segments)
 	var partial *exec.Partial
@@ -86,22 +107,41 @@ func cutTrailer(body []byte, asked []exec.Segment) (partial []byte, covered []ui
 }
 
 func (b *Broker) serveQuery(w http.ResponseWriter, r *http.Request) {
-	request, files, err := readRequest(bufio.NewReader(r.Body))
+	body := bufio.NewReader(r.Body)
+	request, files, err := readRequest(body)
+	var sent sentLookups
+	if err == nil {
+		sent, err = readLookups(body)
+	}
 	if err != nil {
 		peer.WriteError(w, fmt.Errorf("reading a query from another node: %w", err))
 		return
 	}
-	partial, covered, err := b.run(r.Context(), request, files)
+	allowed, err := b.partScope(r.Context(), request, sent)
+	if err == nil {
+		err = b.Queries.RunPart(scope.With(r.Context(), allowed), request.Query.Priority, func(ctx context.Context) error {
+			return b.answerPart(ctx, w, request, files)
+		})
+	}
 	if err != nil {
 		peer.WriteError(w, err)
-		return
 	}
+}
+
+// answerPart returns an error only if it has written nothing.
+func (b *Broker) answerPart(ctx context.Context, w http.ResponseWriter, r *exec.Request, files []store.FileID) error {
+	partial, covered, err := b.run(ctx, r, files)
+	if err != nil {
+		return err
+	}
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(answerTimeout)) // Only a recorder has none.
 	if partial != nil {
 		if err := partial.Encode(w); err != nil {
 			panic(http.ErrAbortHandler)
 		}
 	}
 	_, _ = w.Write(appendTrailer(nil, covered)) // It fails only if the caller has gone.
+	return nil
 }
 
 func readRequest(r *bufio.Reader) (*exec.Request, []store.FileID, error) {
@@ -125,7 +165,17 @@ func readRequest(r *bufio.Reader) (*exec.Request, []store.FileID, error) {
 	if len(request.Segments) != len(files) {
 		return nil, nil, fmt.Errorf("it lists %d files for %d segments", len(files), len(request.Segments))
 	}
-	// Only once the body has been read to its end does the server notice the caller hanging up.
+	return request, files, nil
+}
+
+// readLookups reads a request to its end. Only then does the server notice the caller hanging up.
+func readLookups(r *bufio.Reader) (sent sentLookups, err error) {
+	if _, err := r.Peek(1); errors.Is(err, io.EOF) {
+		return nil, nil
+	}
+	if err := gob.NewDecoder(r).Decode(&sent); err != nil {
+		return nil, err
+	}
 	_, err = io.Copy(io.Discard, r)
-	return request, files, err
+	return sent, err
 }

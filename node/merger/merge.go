@@ -7,6 +7,7 @@ import (
 
 	"github.com/hengedb/henge/node/replica"
 	"github.com/hengedb/henge/query/aggregate"
+	"github.com/hengedb/henge/query/scope"
 	"github.com/hengedb/henge/raftfsm"
 	"github.com/hengedb/henge/segments"
 	"github.com/hengedb/henge/segments/store"
@@ -14,6 +15,7 @@ import (
 
 // merge rewrites local segments as one. Losing a race for them is no error.
 func (m *Merger) merge(ctx context.Context, inputs Inputs, claim uint64) error {
+	ctx = scope.With(ctx, m.cluster.State().Scope(m.javaScript))
 	rollup, err := aggregate.ParseRollup(inputs[0].Info.Layout.Rollup)
 	if err != nil {
 		return err

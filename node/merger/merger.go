@@ -33,17 +33,18 @@ type Cluster interface {
 
 // Merger does one node's merges.
 type Merger struct {
-	cluster   Cluster
-	store     *store.Store
-	replicas  *replica.Service
-	publisher *publish.Publisher
-	log       *slog.Logger
-	lagging   atomic.Pointer[map[string]bool]
+	cluster    Cluster
+	store      *store.Store
+	replicas   *replica.Service
+	publisher  *publish.Publisher
+	javaScript bool
+	log        *slog.Logger
+	lagging    atomic.Pointer[map[string]bool]
 }
 
 // New returns a Merger, which does nothing until Run.
-func New(c Cluster, files *store.Store, replicas *replica.Service, publisher *publish.Publisher, log *slog.Logger) *Merger {
-	m := &Merger{cluster: c, store: files, replicas: replicas, publisher: publisher, log: log}
+func New(c Cluster, files *store.Store, replicas *replica.Service, publisher *publish.Publisher, javaScript bool, log *slog.Logger) *Merger {
+	m := &Merger{cluster: c, store: files, replicas: replicas, publisher: publisher, javaScript: javaScript, log: log}
 	m.lagging.Store(new(map[string]bool))
 	return m
 }

@@ -48,7 +48,7 @@ type emptyCluster struct{ Cluster }
 func (emptyCluster) State() *raftfsm.State { return raftfsm.NewState() }
 
 func TestPushesAreRefusedWhileMergesLag(t *testing.T) {
-	s := New(emptyCluster{}, nil, func(dataSource string) bool { return dataSource == "busy" })
+	s := New(emptyCluster{}, nil, func(dataSource string) bool { return dataSource == "busy" }, false)
 	defer s.Close()
 	_, err := s.Push(t.Context(), Request{DataSource: "busy", Body: strings.NewReader("{}"), Length: 2})
 	if problem.KindOf(err) != problem.Overloaded {

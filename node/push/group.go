@@ -6,6 +6,7 @@ import (
 
 	"github.com/hengedb/henge/ingest"
 	"github.com/hengedb/henge/query/problem"
+	"github.com/hengedb/henge/query/scope"
 	"github.com/hengedb/henge/raftfsm"
 )
 
@@ -78,7 +79,8 @@ func (s *Service) publishGroup(dataSource string, group []*member) (raftfsm.Outc
 	}
 	batch := s.publisher.NewBatch(s.ctx, dataSource, patience)
 	defer batch.Close()
-	if err := ingest.WritePushes(s.ctx, schema.spec, rows, batch.Add); err != nil {
+	ctx := scope.With(s.ctx, s.cluster.State().Scope(s.javaScript))
+	if err := ingest.WritePushes(ctx, schema.spec, rows, batch.Add); err != nil {
 		return raftfsm.Outcome{}, err
 	}
 	return batch.Commit(raftfsm.Publish{Push: commit})

@@ -33,10 +33,11 @@ type Cluster interface {
 
 // Service takes one node's pushes.
 type Service struct {
-	cluster   Cluster
-	publisher *publish.Publisher
-	mergesLag func(dataSource string) bool
-	memory    *semaphore.Weighted
+	cluster    Cluster
+	publisher  *publish.Publisher
+	mergesLag  func(dataSource string) bool
+	javaScript bool
+	memory     *semaphore.Weighted
 
 	// ctx outlives every request, so that a commit is seen through when its client hangs up.
 	ctx        context.Context
@@ -49,9 +50,9 @@ type Service struct {
 }
 
 // New returns a Service that refuses pushes to a datasource while mergesLag says so.
-func New(c Cluster, publisher *publish.Publisher, mergesLag func(dataSource string) bool) *Service {
+func New(c Cluster, publisher *publish.Publisher, mergesLag func(dataSource string) bool, javaScript bool) *Service {
 	s := &Service{
-		cluster: c, publisher: publisher, mergesLag: mergesLag, memory: semaphore.NewWeighted(maxHeldBytes),
+		cluster: c, publisher: publisher, mergesLag: mergesLag, javaScript: javaScript, memory: semaphore.NewWeighted(maxHeldBytes),
 		lanes: map[string]*lane{}, schemas: map[string]*schema{},
 	}
 	s.ctx, s.stop = context.WithCancel(context.Background())
@@ -131,7 +132,7 @@ func (s *Service) try(ctx context.Context, dataSource string, key *raftfsm.Key, 
 	if err != nil {
 		return raftfsm.Answer{}, err
 	}
-	rows, refusal := ingest.ParsePush(ctx, schema.spec, input)
+	rows, refusal := s.parse(ctx, schema.spec, input)
 	if refusal == nil {
 		return s.commit(ctx, dataSource, newMember(schema, rows, key, len(input.Body)))
 	}

@@ -1,6 +1,7 @@
 package push
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 
@@ -28,9 +29,12 @@ func (s *Service) parsedSchema(dataSource string, stored raftfsm.Schema) (*schem
 		return nil, problem.New(problem.Internal, "this node cannot read the stored schema of %q: %w", dataSource, err)
 	}
 	cached = &schema{version: stored.Version, spec: parsed}
-	s.mu.Lock()
-	s.schemas[dataSource] = cached
-	s.mu.Unlock()
+	// Parsing fixes now(), so a schema that might call it serves one push only.
+	if !bytes.Contains(bytes.ToLower(stored.JSON), []byte("now")) {
+		s.mu.Lock()
+		s.schemas[dataSource] = cached
+		s.mu.Unlock()
+	}
 	return cached, nil
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hengedb/henge/ingest"
 	"github.com/hengedb/henge/ingest/spec"
+	"github.com/hengedb/henge/query/scope"
 	"github.com/hengedb/henge/raftfsm"
 )
 
@@ -36,7 +37,13 @@ func (r *Runner) execute(t *run) {
 }
 
 func (r *Runner) ingest(t *run) error {
-	if err := r.startAttempt(t); err != nil {
+	started, err := r.startAttempt(t)
+	if err != nil {
+		return err
+	}
+	// The whole task reads the lookups as they were when it started.
+	ctx := scope.With(t.ctx, started.Scope(r.JavaScript))
+	if err := t.task.Schema.CheckScope(ctx); err != nil {
 		return err
 	}
 	scratch := filepath.Join(r.ScratchDir, t.ref.Token)
@@ -46,7 +53,7 @@ func (r *Runner) ingest(t *run) error {
 	defer os.RemoveAll(scratch)
 	batch := r.publisher.NewBatch(t.ctx, t.task.Schema.DataSource, runPatience)
 	defer batch.Close()
-	report, err := t.job.Run(t.ctx, scratch, batch.Add)
+	report, err := t.job.Run(ctx, scratch, batch.Add)
 	counts := report.Counts
 	t.report = raftfsm.TaskReport{
 		Processed: counts.Sent - counts.ProcessedWithError, ProcessedWithError: counts.ProcessedWithError,
@@ -62,7 +69,7 @@ func (r *Runner) ingest(t *run) error {
 			return err
 		case outcome.Rejection == raftfsm.Overtaken:
 			// Its input is outside the cluster, so starting again would build the same segments.
-			err = r.startAttempt(t)
+			_, err = r.startAttempt(t)
 		default:
 			err = errors.New(outcome.Detail)
 		}
@@ -78,14 +85,15 @@ func (t *run) commit() *raftfsm.TaskCommit {
 	return commit
 }
 
-func (r *Runner) startAttempt(t *run) error {
+// startAttempt returns a state that includes the start.
+func (r *Runner) startAttempt(t *run) (*raftfsm.State, error) {
 	t.attempt++
 	outcome, err := r.publisher.Propose(t.ctx, raftfsm.Command{StartTask: &raftfsm.StartTask{TaskRef: t.ref, Attempt: t.attempt}}, runPatience)
 	if err == nil && outcome.Rejected() {
 		err = errors.New(outcome.Detail)
 	}
 	if err != nil {
-		return fmt.Errorf("starting the task: %w", err)
+		return nil, fmt.Errorf("starting the task: %w", err)
 	}
-	return nil
+	return r.cluster.Await(t.ctx, outcome.Index)
 }

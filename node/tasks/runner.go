@@ -30,6 +30,7 @@ type Cluster interface {
 	ID() string
 	Address() string
 	State() *raftfsm.State
+	Await(ctx context.Context, index uint64) (*raftfsm.State, error)
 }
 
 // Config says where tasks read and spill.
@@ -37,6 +38,7 @@ type Config struct {
 	IngestRoot string
 	// ScratchDir belongs to the Runner, which empties it.
 	ScratchDir string
+	JavaScript bool
 	Log        *slog.Logger
 }
 

@@ -82,11 +82,18 @@ func (t *groups) charge() error {
 	for _, accumulator := range t.accumulators {
 		size += accumulator.Size()
 	}
-	return t.budget.update(&t.charged, size)
+	grown := size - t.charged
+	if err := t.budget.update(&t.charged, size); err != nil {
+		return err
+	}
+	return Charge(t.cursor.Context(), grown)
 }
 
 // release gives the memory back to the budget, once t will grow no more.
-func (t *groups) release() { t.budget.used.Add(-int64(t.charged)) }
+func (t *groups) release() {
+	t.budget.used.Add(-int64(t.charged))
+	_ = Charge(t.cursor.Context(), -t.charged) // A query that was stopped hears of it at its next step.
+}
 
 func (t *groups) keys() []*vector.Vector {
 	keys := make([]*vector.Vector, len(t.coders))

@@ -1,0 +1,31 @@
+package node
+
+import (
+	"runtime/debug"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+
+	"github.com/hengedb/henge/query/exec"
+)
+
+// queryMemory returns one query's budget, which may have been given, and that of all together.
+// They get a quarter of the memory, since the collector lets the heap grow to twice what is live.
+func queryMemory(given int) (each, all int) {
+	all = int(availableMemory() / 4)
+	if given == 0 {
+		return min(exec.DefaultMemoryBudget, all/2), all
+	}
+	// The node that was asked holds its own part of a query and the merged whole.
+	return given, max(all, 2*given)
+}
+
+// availableMemory is the least of the machine's, the container's and GOMEMLIMIT.
+func availableMemory() uint64 {
+	least := uint64(debug.SetMemoryLimit(-1))
+	for _, source := range []memlimit.Provider{memlimit.FromSystem, memlimit.FromCgroup} {
+		if limit, err := source(); err == nil {
+			least = min(least, limit)
+		}
+	}
+	return least
+}
