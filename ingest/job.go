@@ -24,9 +24,9 @@ type Report struct {
 	Errors []string // about the first bad rows, each with its file and line
 }
 
-// Prepare lists a task's inputs. Files must lie within ingestRoot.
-func Prepare(t *spec.Task, ingestRoot string) (*Job, error) {
-	inputs, err := t.Source.Inputs(ingestRoot)
+// Prepare lists a task's inputs. Files must lie within ingestRoot, and in no private path.
+func Prepare(t *spec.Task, ingestRoot string, private ...string) (*Job, error) {
+	inputs, err := t.Source.Inputs(ingestRoot, private...)
 	if err != nil {
 		return nil, err
 	}

@@ -35,6 +35,8 @@ type Config struct {
 	Cluster cluster.Config
 	// IngestRoot is the directory that a task's local files must be in.
 	IngestRoot string
+	// SecretFiles are kept from tasks, as the data directory is.
+	SecretFiles []string
 	// JavaScript lets queries and writes on this node run it.
 	JavaScript bool
 	// CacheBytes is the size of the result cache, and QueryMemory each query's budget; 0 for the default.
@@ -110,7 +112,10 @@ func (n *Node) assemble(cfg Config, c member) (err error) {
 	n.merger = merger.New(c, n.store, replicas, publisher, cfg.JavaScript, n.log)
 	n.coordinator = coordinator.New(c, replicas, n.cluster.DeadAfter(), n.log)
 	n.pushes = push.New(c, publisher, n.merger.Lagging, cfg.JavaScript)
-	n.tasks, err = tasks.New(c, publisher, tasks.Config{IngestRoot: cfg.IngestRoot, ScratchDir: filepath.Join(dir, "scratch"), JavaScript: cfg.JavaScript, Log: n.log})
+	n.tasks, err = tasks.New(c, publisher, tasks.Config{
+		IngestRoot: cfg.IngestRoot, Private: append([]string{dir}, cfg.SecretFiles...),
+		ScratchDir: filepath.Join(dir, "scratch"), JavaScript: cfg.JavaScript, Log: n.log,
+	})
 	return err
 }
 

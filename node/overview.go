@@ -2,8 +2,11 @@ package node
 
 import (
 	"fmt"
+	"slices"
+	"time"
 
 	"github.com/hengedb/henge/node/cluster"
+	"github.com/hengedb/henge/raftfsm"
 )
 
 // Overview is the cluster as one node sees it, without asking any other.
@@ -25,7 +28,7 @@ func (n *Node) Overview() Overview {
 	for _, status := range o.Nodes {
 		alive[status.ID] = status.Alive
 	}
-	unreachable := 0
+	unreachable, lost := 0, 0
 	for g := range state.Segments() {
 		holders := 0
 		for _, id := range g.Holders {
@@ -36,12 +39,25 @@ func (n *Node) Overview() Overview {
 		if holders < state.Copies() {
 			o.UnderReplicated++
 		}
-		if holders == 0 {
+		switch {
+		case !slices.ContainsFunc(o.Nodes, func(status cluster.NodeStatus) bool { return mayHave(status, g) }):
+			lost++
+		case holders == 0:
 			unreachable++
 		}
 	}
 	if unreachable > 0 {
 		o.Warnings = append(o.Warnings, fmt.Sprintf("%d segments are only on nodes that are not answering, so queries that need them fail", unreachable))
 	}
+	if lost > 0 {
+		o.Warnings = append(o.Warnings, fmt.Sprintf("%d segments are lost: no node has their files, so queries that need them fail", lost))
+	}
 	return o
+}
+
+// mayHave believes the metadata until a node's gossip has had time to mention a segment.
+func mayHave(status cluster.NodeStatus, g *raftfsm.Segment) bool {
+	const gossipDelay = 10 * time.Second
+	return g.HeldBy(status.ID) &&
+		(!status.Alive || status.Holdings == nil || status.Holdings.Contains(g.Number) || time.Since(time.UnixMilli(g.Published)) < gossipDelay)
 }

@@ -223,6 +223,20 @@ func TestLostSegmentFilesAreRestored(t *testing.T) {
 	l.check(all[0], all[2])
 }
 
+func TestLosingEveryCopyIsReportedInWords(t *testing.T) {
+	t.Parallel()
+	all := startCluster(t)
+	newLedger(t, all[0].client).pushToEach(all)
+	for _, n := range all {
+		n.kill()
+		must(t, os.RemoveAll(filepath.Join(n.dir, "segments")))
+	}
+	for _, n := range all {
+		n.start()
+	}
+	all[0].awaitOverview(func(o overview) bool { return strings.Contains(strings.Join(o.Warnings, " "), "segments are lost") })
+}
+
 func TestDeadNodesSegmentsGoElsewhere(t *testing.T) {
 	t.Parallel()
 	all := startCluster(t, "--dead-after", "1s")

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"crypto/subtle"
 	"net/http"
+	"strings"
 	"sync/atomic"
 
 	"github.com/hengedb/henge/node/password"
@@ -30,7 +31,7 @@ func newLogins(storedHash func() string) *logins {
 }
 
 func (l *logins) check(r *http.Request) error {
-	if path := r.URL.EscapedPath(); path == "/status/health" || path == "/status/ready" {
+	if path := strings.TrimSuffix(r.URL.EscapedPath(), "/"); path == "/status/health" || path == "/status/ready" {
 		return nil
 	}
 	user, given, ok := r.BasicAuth()

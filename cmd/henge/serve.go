@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"os"
 	"runtime/pprof"
+	"slices"
 	"time"
 
 	"github.com/hengedb/henge/api"
@@ -54,6 +55,9 @@ func (s *serveCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return usageError{err}
 	}
+	if info, err := os.Stat(s.IngestRoot); err != nil || !info.IsDir() {
+		return usageError{fmt.Errorf("--ingest-root: %s is not a directory", s.IngestRoot)}
+	}
 	if s.CPUProfile != "" {
 		stop, err := profileCPU(s.CPUProfile)
 		if err != nil {
@@ -64,7 +68,8 @@ func (s *serveCommand) Run(ctx context.Context) error {
 	cfg.Log = slog.New(slog.NewTextHandler(os.Stderr, nil))
 	n, err := node.Open(node.Config{
 		Cluster: cfg, IngestRoot: s.IngestRoot,
-		JavaScript: s.EnableJavaScript, CacheBytes: int(s.CacheSize), QueryMemory: int(s.QueryMemory),
+		SecretFiles: slices.DeleteFunc([]string{s.SecretFile, s.AdminPasswordFile}, func(path string) bool { return path == "" }),
+		JavaScript:  s.EnableJavaScript, CacheBytes: int(s.CacheSize), QueryMemory: int(s.QueryMemory),
 	})
 	if err != nil {
 		return err

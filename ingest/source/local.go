@@ -22,7 +22,7 @@ type Local struct {
 }
 
 // Inputs lists the files. No path or symbolic link may lead out of ingestRoot.
-func (s Local) Inputs(ingestRoot string) ([]Input, error) {
+func (s Local) Inputs(ingestRoot string, private ...string) ([]Input, error) {
 	ingestRoot, err := filepath.Abs(ingestRoot)
 	if err != nil {
 		return nil, err
@@ -33,6 +33,9 @@ func (s Local) Inputs(ingestRoot string) ([]Input, error) {
 	}
 	defer root.Close()
 	l := listing{root: root, seen: map[string]bool{}}
+	for _, path := range private {
+		l.private = append(l.private, realPath(path))
+	}
 	if s.BaseDir != "" {
 		if err := l.addMatches(s.BaseDir, s.Filter); err != nil {
 			return nil, err
@@ -61,6 +64,23 @@ type listing struct {
 	inputs  []Input
 	seen    map[string]bool
 	entries int
+	private []string // real paths
+}
+
+// realPath resolves the links of a path that exists, and gives "" otherwise.
+func realPath(path string) string {
+	absolute, _ := filepath.Abs(path)
+	resolved, _ := filepath.EvalSymlinks(absolute)
+	return resolved
+}
+
+// isPrivate reports whether a name in the root leads into the node's own files.
+func (l *listing) isPrivate(name string) bool {
+	resolved := realPath(filepath.Join(l.root.Name(), name))
+	return slices.ContainsFunc(l.private, func(private string) bool {
+		relative, err := filepath.Rel(private, resolved)
+		return private != "" && err == nil && filepath.IsLocal(relative)
+	})
 }
 
 // find returns a user's path as a slash-separated one within the root.
@@ -76,6 +96,9 @@ func (l *listing) find(given string) (string, fs.FileInfo, error) {
 	}
 	if !filepath.IsLocal(name) {
 		return "", nil, problem.New(problem.Invalid, "%q is outside the ingest root %s; see --ingest-root", given, l.root.Name())
+	}
+	if l.isPrivate(name) {
+		return "", nil, problem.New(problem.Invalid, "%q is the node's own data or secret, which tasks may not read", given)
 	}
 	info, err := l.root.Stat(name)
 	return filepath.ToSlash(name), info, unreadable(given, l.root.Name(), err)
@@ -118,8 +141,8 @@ func (l *listing) walk(dir, pattern string, parents []fs.FileInfo) error {
 		name := path.Join(dir, entry.Name())
 		info, err := l.root.Stat(name)
 		switch {
-		case err != nil && !matches:
-			continue // a link that leads nowhere, or out of the root
+		case err != nil && !matches, l.isPrivate(name):
+			continue // a link that leads nowhere or out of the root, or what is not the user's
 		case err != nil:
 			err = unreadable(name, l.root.Name(), err)
 		case !info.IsDir() && matches:

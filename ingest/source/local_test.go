@@ -18,12 +18,12 @@ func TestLocal(t *testing.T) {
 	}
 	for name, text := range map[string]string{
 		"outside.csv": "x", "root/d/b.csv": "x", "root/d/a[1].csv": "x", "root/d/sub/c.csv": "x", "root/d/empty.csv": "",
-		"root/d/notes.txt": "x", "root/other/e.csv": "x", "root/z/f.zip": "x",
+		"root/d/notes.txt": "x", "root/other/e.csv": "x", "root/z/f.zip": "x", "root/d/data/own.csv": "x", "root/d/secret.csv": "x",
 	} {
 		check(os.MkdirAll(filepath.Dir(filepath.Join(base, name)), 0o700))
 		check(os.WriteFile(filepath.Join(base, name), []byte(text), 0o600))
 	}
-	for link, target := range map[string]string{"d/linked": "../other", "d/sub/loop": "..", "z/out.csv": "../../outside.csv", "up": ".."} {
+	for link, target := range map[string]string{"d/linked": "../other", "d/sub/loop": "..", "z/out.csv": "../../outside.csv", "up": "..", "key": "d/secret.csv"} {
 		check(os.Symlink(target, filepath.Join(root, link)))
 	}
 	for _, c := range []struct {
@@ -39,10 +39,12 @@ func TestLocal(t *testing.T) {
 		{Local{Files: []string{filepath.Join(base, "outside.csv")}}, "outside the ingest root"},
 		{Local{Files: []string{"up/outside.csv"}}, "escapes"},
 		{Local{BaseDir: "z", Filter: "*.csv"}, "escapes"},
+		{Local{Files: []string{"d/data/own.csv"}}, "which tasks may not read"},
+		{Local{Files: []string{"key"}}, "which tasks may not read"},
 		{Local{Files: []string{"d"}}, "not a regular file"},
 		{Local{Files: []string{"z/f.zip"}}, ".zip compression is not supported"},
 	} {
-		inputs, err := c.source.Inputs(root)
+		inputs, err := c.source.Inputs(root, filepath.Join(root, "d/data"), filepath.Join(root, "d/secret.csv"), "no such path")
 		var names []string
 		for _, input := range inputs {
 			names = append(names, input.Name)

@@ -9,8 +9,8 @@ import (
 // Source is where a task's data is.
 type Source interface {
 	// Inputs fixes the list of inputs, in the order in which they are read.
-	// Files must lie within the directory ingestRoot.
-	Inputs(ingestRoot string) ([]Input, error)
+	// Files must lie within the directory ingestRoot, and be in none of the private paths.
+	Inputs(ingestRoot string, private ...string) ([]Input, error)
 }
 
 // Input is one file, or its like.
@@ -24,7 +24,7 @@ type Input struct {
 type Inline struct{ Data string }
 
 // Inputs returns the one input.
-func (s Inline) Inputs(string) ([]Input, error) {
+func (s Inline) Inputs(string, ...string) ([]Input, error) {
 	open := func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(s.Data)), nil }
 	return []Input{{Name: "inline data", Open: open}}, nil
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 
@@ -52,7 +53,7 @@ func (c *Cluster) announce(ctx context.Context) error {
 }
 
 func (c *Cluster) retiredError() error {
-	return fmt.Errorf("%w, because a new node took its address; empty %s to join as a new node", peer.ErrRetired, c.cfg.DataDir)
+	return fmt.Errorf("%w, because a new node took its address; keep %s until the cluster reports no segment as lost, and then empty it to join as a new node", peer.ErrRetired, c.cfg.DataDir)
 }
 
 // apply goes to the leader if it is known, and otherwise to each node in turn.
@@ -146,6 +147,9 @@ func (c *Cluster) record(ctx context.Context, state *raftfsm.State, member raftf
 			if c.network.Ping(ctx, other.ID) == nil {
 				return problem.New(problem.Unavailable, "%s is still recorded as the address of node %s, which is alive", member.Address, other.ID)
 			}
+			if err := c.checkNotNeeded(state, other); err != nil {
+				return err
+			}
 			replaced = append(replaced, other.ID)
 		}
 	}
@@ -158,6 +162,21 @@ func (c *Cluster) record(ctx context.Context, state *raftfsm.State, member raftf
 			return err
 		}
 		c.log.Info("retired a node, because a new one has its address", "node", id, "address", member.Address)
+	}
+	return nil
+}
+
+// checkNotNeeded keeps a member that has the only copy of some rows until it has
+// been silent past --dead-after: the new node may have been given the wrong directory.
+func (c *Cluster) checkNotNeeded(state *raftfsm.State, member raftfsm.Member) error {
+	if slices.ContainsFunc(c.Nodes(), func(n NodeStatus) bool { return n.ID == member.ID && n.SilentFor > c.DeadAfter() }) {
+		return nil
+	}
+	for g := range state.Segments() {
+		if g.HeldBy(member.ID) && !slices.ContainsFunc(g.Holders, func(id string) bool { return id != member.ID && !state.Retired(id) }) {
+			return problem.New(problem.Unavailable, "node %s at %s has the only copy of some segments; start it with its own data directory, "+
+				"or wait until it has been silent for %s to go on without them", member.ID, member.Address, c.DeadAfter())
+		}
 	}
 	return nil
 }

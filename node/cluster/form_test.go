@@ -11,6 +11,7 @@ import (
 	"github.com/hengedb/henge/node/peer/peertest"
 	"github.com/hengedb/henge/query/problem"
 	"github.com/hengedb/henge/raftfsm"
+	"github.com/hengedb/henge/raftfsm/fsmtest"
 )
 
 func TestDecide(t *testing.T) {
@@ -143,6 +144,20 @@ func TestWipedNodeReplacesTheMemberAtItsAddress(t *testing.T) {
 	ghost := start(t, Config{DataDir: lost.config.DataDir})
 	if err := ghost.awaitFailure(); !errors.Is(err, peer.ErrRetired) {
 		t.Errorf("the old disk came back and was told: %v", err)
+	}
+}
+
+func TestMemberWithTheOnlyCopyIsNotRetiredAtOnce(t *testing.T) {
+	t.Parallel()
+	leader, log := startCluster(t, 1, Config{})[0], fsmtest.New(t, "a", "b", "c")
+	log.Push(log.Staged(1, "a", "b"))
+	b, _ := log.State.Member("b")
+	if err := leader.checkNotNeeded(log.State, b); err != nil {
+		t.Errorf("with two copies: %v", err)
+	}
+	log.Do(raftfsm.Command{Retire: &raftfsm.Retire{ID: "a"}})
+	if err := leader.checkNotNeeded(log.State, b); err == nil || !strings.Contains(err.Error(), "only copy") {
+		t.Errorf("with one copy: %v", err)
 	}
 }
 

@@ -41,6 +41,9 @@ func WriteError(w http.ResponseWriter, err error) {
 // refuse answers with an error. A status other than 500 says that no handler ran.
 func refuse(w http.ResponseWriter, status int, err error) {
 	w.Header().Set("Content-Type", "application/json")
+	if status == http.StatusServiceUnavailable {
+		w.Header().Set("Retry-After", "1")
+	}
 	w.WriteHeader(status)
 	// A write fails only if the caller has gone.
 	_ = json.MarshalWrite(w, failure{Kind: problem.KindOf(err), Message: err.Error()}, jsontext.AllowInvalidUTF8(true))

@@ -1,9 +1,9 @@
 package push
 
 import (
-	"bytes"
 	"context"
 	"fmt"
+	"regexp"
 
 	"github.com/hengedb/henge/ingest"
 	"github.com/hengedb/henge/ingest/spec"
@@ -16,6 +16,8 @@ type schema struct {
 	version uint64
 	spec    *spec.Schema
 }
+
+var callsNow = regexp.MustCompile(`(?i)\bnow\b`)
 
 func (s *Service) parsedSchema(dataSource string, stored raftfsm.Schema) (*schema, error) {
 	s.mu.Lock()
@@ -30,7 +32,7 @@ func (s *Service) parsedSchema(dataSource string, stored raftfsm.Schema) (*schem
 	}
 	cached = &schema{version: stored.Version, spec: parsed}
 	// Parsing fixes now(), so a schema that might call it serves one push only.
-	if !bytes.Contains(bytes.ToLower(stored.JSON), []byte("now")) {
+	if !callsNow.Match(stored.JSON) {
 		s.mu.Lock()
 		s.schemas[dataSource] = cached
 		s.mu.Unlock()

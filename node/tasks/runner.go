@@ -36,6 +36,8 @@ type Cluster interface {
 // Config says where tasks read and spill.
 type Config struct {
 	IngestRoot string
+	// Private lists the node's own files and directories, which may lie in IngestRoot.
+	Private []string
 	// ScratchDir belongs to the Runner, which empties it.
 	ScratchDir string
 	JavaScript bool
@@ -91,7 +93,7 @@ func (r *Runner) Submit(ctx context.Context, body []byte) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	job, err := ingest.Prepare(task, r.IngestRoot)
+	job, err := ingest.Prepare(task, r.IngestRoot, r.Private...)
 	if err != nil {
 		return "", err
 	}
