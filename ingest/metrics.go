@@ -23,6 +23,8 @@ type metricInput struct {
 	field      string
 	expression *expr.Expr
 	filter     filter.Filter
+	// mixed, if set, is the metric that reads the column, in which each row then keeps its own type.
+	mixed *aggregate.Spec
 }
 
 // planMetrics makes a rollup whose metrics each read one of p.metricInputs.
@@ -38,15 +40,18 @@ func (p *plan) planMetrics() error {
 			if e != nil {
 				input.label = m.Name
 			}
+			if t == vector.Blob {
+				input.mixed = &p.schema.Metrics[i]
+			}
 			return p.addMetricInput(input)
 		}
-		lowered := &metrics[i]
-		lowered.Columns, lowered.Expression = nil, nil
+		lowered, t := &metrics[i], inputType(m)
+		lowered.Columns, lowered.Expression, lowered.Mixed = nil, nil, t == vector.Blob
 		if m.Expression != nil {
-			lowered.Columns = []string{add("", m.Expression, m.Type)}
+			lowered.Columns = []string{add("", m.Expression, t)}
 		} else {
 			for _, field := range m.Columns {
-				lowered.Columns = append(lowered.Columns, add(field, nil, m.Type))
+				lowered.Columns = append(lowered.Columns, add(field, nil, t))
 			}
 		}
 		if m.TimeColumn != "" && m.TimeColumn != vector.TimeColumn {
@@ -63,9 +68,22 @@ func (p *plan) planMetrics() error {
 	return nil
 }
 
+// inputType is what a metric's fields are read as: Blob if each row keeps its own type.
+func inputType(m aggregate.Spec) vector.Type {
+	switch {
+	case m.Serialised:
+		return vector.Blob
+	case m.Kind == aggregate.HyperUnique, m.Kind == aggregate.Cardinality:
+		return vector.String
+	case m.IsSketch(), m.Kind == aggregate.Fold, m.Kind == aggregate.Script:
+		return vector.Blob
+	}
+	return m.Type
+}
+
 // addMetricInput returns the input's name. The sum, the least and the most of a field share one.
 func (p *plan) addMetricInput(input metricInput) string {
-	isPlain := func(in metricInput) bool { return in.expression == nil && in.filter == nil }
+	isPlain := func(in metricInput) bool { return in.expression == nil && in.filter == nil && in.mixed == nil }
 	for _, other := range p.metricInputs {
 		if isPlain(input) && isPlain(other) && other.field == input.field && other.target == input.target {
 			return other.name

@@ -36,7 +36,7 @@ func (s *shaper) fillColumns(out *parcel) error {
 		if err != nil {
 			return err
 		}
-		s.fill(out.addColumn(out.inputs, input.name), input.label, s.liveCells(cells), input.target)
+		s.fillMetric(out.addColumn(out.inputs, input.name), input, s.liveCells(cells))
 	}
 	return nil
 }

@@ -1,160 +1,103 @@
 package aggregate
 
 import (
-	"math"
-	"math/bits"
-
-	"github.com/zeebo/xxh3"
+	"encoding/binary"
+	"slices"
+	"strings"
 
 	"github.com/hengedb/henge/query/cursor"
 	"github.com/hengedb/henge/query/sketch"
+	"github.com/hengedb/henge/query/sketch/hyperunique"
 	"github.com/hengedb/henge/segments/vector"
 )
 
-// cardinality counts the distinct values of its columns, without null, or by
-// row their distinct combinations, with it.
+// cardinality is Cardinality or HyperUnique, which share a sketch but not, in Druid, a way to hash.
 type cardinality struct {
-	spec       Spec
-	cursor     *cursor.Cursor
-	columns    []*cursor.Column
-	caches     []vector.EntryCache // of coupons, by column
-	sketches   []sketch.Distinct
-	sketchSize int
-
-	coupons, groups, repeated []uint32
-	rowHashes                 []uint64
+	sketches[hyperunique.Sketch, *hyperunique.Sketch]
+	spec Spec
 }
 
-func bindCardinality(s Spec, c *cursor.Cursor) Accumulator {
-	a := &cardinality{spec: s, cursor: c, caches: make([]vector.EntryCache, len(s.Columns))}
-	for _, name := range s.Columns {
-		a.columns = append(a.columns, c.Bind(name))
+func bindHyperUnique(s Spec, c *cursor.Cursor) Accumulator {
+	a := &cardinality{newSketches(s, c, hyperunique.Sketch{}), s}
+	t := &tokenizer[uint32]{tokensOf: hyperunique.Tokens, seed: hyperunique.Seed}
+	var spelled vector.Vector
+	a.addValues = func(_ int, v *vector.Vector, groups []uint32) int {
+		return addTokens(t, vector.Cast(&spelled, v, vector.String), groups, a.states, hyperunique.AddEach)
 	}
 	return a
 }
 
-func (a *cardinality) Grow(groups int) {
-	a.sketches = append(a.sketches, make([]sketch.Distinct, max(0, groups-len(a.sketches)))...)
+func bindCardinality(s Spec, c *cursor.Cursor) Accumulator {
+	a := &cardinality{newSketches(s, c, hyperunique.Sketch{}), s}
+	if s.ByRow {
+		return &rowCardinality{cardinality: a}
+	}
+	t := tokenizer[uint32]{tokensOf: hyperunique.Tokens, seed: hyperunique.Seed, utf16: true, wholeAsLong: true}
+	tokenizers := slices.Repeat([]tokenizer[uint32]{t}, len(a.inputs))
+	a.addValues = func(input int, v *vector.Vector, groups []uint32) int {
+		return addTokens(&tokenizers[input], v, groups, a.states, hyperunique.AddEach)
+	}
+	return a
 }
 
-func (a *cardinality) Size() int { return 32*cap(a.sketches) + a.sketchSize }
+func (a *cardinality) Result() *vector.Vector {
+	return a.results(a.spec.ResultType(), func(s *hyperunique.Sketch) vector.Value { return a.spec.rounded(s.Estimate()) })
+}
 
-func (a *cardinality) AddAll(group uint32) {
+// rowCardinality counts the combinations of its columns' values, null included.
+type rowCardinality struct {
+	*cardinality
+	columns     []*vector.Vector
+	text        []byte
+	ids, tokens []uint32
+	hashes      []sketch.Hash
+}
+
+func (a *rowCardinality) AddAll(group uint32) {
 	a.repeated = repeat(a.repeated, group, a.cursor.Len())
 	a.Add(a.repeated)
 }
 
-func (a *cardinality) Add(groups []uint32) {
-	if a.spec.ByRow {
-		a.sketchSize += sketch.AddEach(a.sketches, groups, a.rowCoupons())
-		return
+func (a *rowCardinality) Add(groups []uint32) {
+	a.columns = a.columns[:0]
+	for _, input := range a.inputs {
+		a.columns = append(a.columns, input.values.Vector())
 	}
-	for i, column := range a.columns {
-		v, valueGroups := column.Vector(), groups
-		if v.MultiValue() {
-			a.groups = spread(a.groups, groups, v)
-			valueGroups = a.groups
+	a.hashes, a.tokens = vector.Sized(a.hashes, len(groups)), vector.Sized(a.tokens, len(groups))
+	for row := range groups {
+		a.text = a.text[:0]
+		for _, v := range a.columns {
+			a.text = append(a.appendCell(a.text, v, row), 0)
 		}
-		a.coupons = vector.Sized(a.coupons, len(valueGroups))
-		switch {
-		case v.Type.Numeric():
-			for row := range a.coupons {
-				if a.coupons[row] = 0; !v.IsNull(row) {
-					a.coupons[row] = sketch.Coupon(hashNumber(v, row))
-				}
-			}
-		case v.Dict.Sorted():
-			a.caches[i].Map(a.coupons, v.IDs, v.Dict, entryCoupons)
-		default:
-			entryCoupons(a.coupons, v.IDs, v.Dict)
-		}
-		a.sketchSize += sketch.AddEach(a.sketches, valueGroups, a.coupons)
+		a.hashes[row] = sketch.HashText(hyperunique.Seed, vector.View(a.text[:len(a.text)-1]))
 	}
+	hyperunique.Tokens(a.tokens, a.hashes)
+	a.held += hyperunique.AddEach(a.states, groups, a.tokens)
 }
 
-func entryCoupons(dst, ids []uint32, d *vector.Dictionary) {
+// appendCell appends what Druid hashes. The order of a row's several values does not count.
+func (a *rowCardinality) appendCell(dst []byte, v *vector.Vector, row int) []byte {
+	switch {
+	case v.IsNull(row):
+		return dst
+	case v.Type == vector.Long:
+		return binary.LittleEndian.AppendUint64(dst, uint64(v.Longs[row]))
+	case v.Type.Numeric():
+		return binary.LittleEndian.AppendUint64(dst, doubleWord(v.Doubles[row], true))
+	}
+	ids := v.Row(row)
+	if len(ids) > 1 {
+		a.ids = append(a.ids[:0], ids...)
+		ids = a.ids
+		slices.SortFunc(ids, func(x, y uint32) int { return strings.Compare(v.Dict.Get(x), v.Dict.Get(y)) })
+	}
 	for i, id := range ids {
-		if dst[i] = 0; id != vector.NullID {
-			dst[i] = sketch.Coupon(xxh3.HashString(d.Get(id)))
+		if i > 0 {
+			dst = sketch.AppendUTF16(dst, "\x01")
+		}
+		if dst = sketch.AppendUTF16(dst, v.Dict.Get(id)); id == vector.NullID {
+			dst = sketch.AppendUTF16(dst, "\x00")
 		}
 	}
-}
-
-// hashNumber gives 5 and 5.0 one hash, since a column's type may differ between segments.
-func hashNumber(v *vector.Vector, row int) uint64 {
-	if v.Type == vector.Long {
-		return mix(uint64(v.Longs[row]))
-	}
-	if x := v.Doubles[row]; x != float64(vector.Truncate(x)) {
-		return mix(^math.Float64bits(x))
-	}
-	return mix(uint64(vector.Truncate(v.Doubles[row])))
-}
-
-// mix is the finaliser of SplitMix64.
-func mix(x uint64) uint64 {
-	x += 0x9e3779b97f4a7c15
-	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
-	x = (x ^ x>>27) * 0x94d049bb133111eb
-	return x ^ x>>31
-}
-
-// rowCoupons hashes whole rows. The order of a row's several values does not count.
-func (a *cardinality) rowCoupons() []uint32 {
-	a.rowHashes = vector.Sized(a.rowHashes, a.cursor.Len())
-	clear(a.rowHashes)
-	for _, column := range a.columns {
-		v := column.Vector()
-		for row := range a.rowHashes {
-			var hash uint64
-			if !v.Type.Numeric() {
-				for _, id := range v.Row(row) {
-					if id != vector.NullID {
-						hash += xxh3.HashString(v.Dict.Get(id))
-					}
-				}
-			} else if !v.IsNull(row) {
-				hash = hashNumber(v, row)
-			}
-			a.rowHashes[row] = mix(bits.RotateLeft64(a.rowHashes[row], 17) ^ hash)
-		}
-	}
-	a.coupons = vector.Sized(a.coupons, len(a.rowHashes))
-	for row, hash := range a.rowHashes {
-		a.coupons[row] = sketch.Coupon(hash)
-	}
-	return a.coupons
-}
-
-func (a *cardinality) Merge(groups []uint32, state []*vector.Vector) {
-	for i, group := range groups {
-		held := &a.sketches[group]
-		a.sketchSize -= held.Size()
-		if err := held.Merge(state[0].Value(i).Text); err != nil {
-			a.cursor.Fail(err)
-		}
-		a.sketchSize += held.Size()
-	}
-}
-
-func (a *cardinality) State() []*vector.Vector {
-	blobs := vector.New(vector.Blob)
-	var buffer []byte
-	for group := range a.sketches {
-		buffer = a.sketches[group].Append(buffer[:0])
-		blobs.AppendString(vector.View(buffer))
-	}
-	return []*vector.Vector{blobs}
-}
-
-func (a *cardinality) Result() *vector.Vector {
-	estimates := vector.New(a.spec.ResultType())
-	for group := range a.sketches {
-		estimate := a.sketches[group].Estimate()
-		if a.spec.Round {
-			estimate = math.Round(estimate)
-		}
-		estimates.Append(vector.DoubleValue(estimate))
-	}
-	return estimates
+	return dst
 }

@@ -29,7 +29,7 @@ type edgeState struct {
 	value vector.Value
 }
 
-// edge is First or Last.
+// edge is First, Last or Any.
 type edge struct {
 	spec      Spec
 	direction int // the sign of a comparison in which the new row wins
@@ -91,7 +91,7 @@ func (a *edge) Merge(groups []uint32, state []*vector.Vector) {
 
 func (a *edge) copyValue(v *vector.Vector, row int) vector.Value {
 	value := v.Value(row)
-	if v.MultiValue() && len(v.Row(row)) > 1 {
+	if v.MultiValue() && len(v.Row(row)) > 1 && !a.spec.OneValue {
 		var parts []string
 		for _, id := range v.Row(row) {
 			parts = append(parts, v.Entry(id).String())

@@ -1,39 +1,68 @@
 package aggregate
 
 import (
+	"math"
+
 	"github.com/hengedb/henge/query/cursor"
+	"github.com/hengedb/henge/query/problem"
 	"github.com/hengedb/henge/segments/kernels"
 	"github.com/hengedb/henge/segments/vector"
 )
 
+// total is the state of Mean. It is serialised as Druid's is: two big-endian words.
+type total struct {
+	sum   float64
+	count int64
+}
+
+func (t *total) Size() int { return 0 }
+
+func (t *total) Append(dst []byte) []byte {
+	return appendWords(dst, math.Float64bits(t.sum), uint64(t.count))
+}
+
+func (t *total) Merge(data string) error {
+	if len(data) != 16 || word(data, 1) > maxStoredCount {
+		return problem.New(problem.Invalid, "not the state of a mean aggregator")
+	}
+	t.sum += math.Float64frombits(word(data, 0))
+	t.count += int64(word(data, 1))
+	return nil
+}
+
 type mean struct {
-	numberInput[float64]
-	sums   []float64
-	counts []int64
+	sketches[total, *total]
+	numbers numberInput[float64]
 }
 
 func bindMean(s Spec, c *cursor.Cursor) Accumulator {
-	return &mean{numberInput: numberInput[float64]{column: s.input(c), as: vector.Double}}
-}
-
-func (a *mean) Grow(groups int) {
-	a.sums, a.counts = grow(a.sums, groups, 0), grow(a.counts, groups, 0)
-}
-
-func (a *mean) Add(groups []uint32) {
-	v, groups := a.read(groups)
-	addEach(a.sums, groups, v.Doubles)
-	for i, group := range groups {
-		if len(v.Nulls) == 0 || !v.Nulls[i] {
-			a.counts[group]++
+	a := &mean{sketches: newSketches(s, c, total{})}
+	a.numbers = numberInput[float64]{column: a.inputs[0].values, as: vector.Double}
+	a.addValues = func(_ int, v *vector.Vector, groups []uint32) int {
+		v = vector.Cast(&a.numbers.cast, v, vector.Double)
+		states, values := a.states, v.Doubles[:len(groups)]
+		for i, group := range groups {
+			states[group].sum += values[i]
+			states[group].count++
 		}
+		for i, null := range v.Nulls {
+			if null {
+				states[groups[i]].count--
+			}
+		}
+		return 0
 	}
+	return a
 }
 
 func (a *mean) AddAll(group uint32) {
-	batch, stored := a.summary()
+	batch, stored := a.numbers.summary()
+	if !stored && a.inputs[0].read().Type == vector.Blob {
+		a.sketches.AddAll(group)
+		return
+	}
 	if !stored {
-		v, _ := a.read(nil)
+		v, _ := a.numbers.read(nil)
 		batch.count, batch.sum = v.Len(), kernels.SumDoubles(v.Doubles)
 		for _, null := range v.Nulls {
 			if null {
@@ -41,29 +70,15 @@ func (a *mean) AddAll(group uint32) {
 			}
 		}
 	}
-	a.sums[group] += batch.sum
-	a.counts[group] += int64(batch.count)
-}
-
-func (a *mean) Merge(groups []uint32, state []*vector.Vector) {
-	addEach(a.sums, groups, state[0].Doubles)
-	addEach(a.counts, groups, state[1].Longs)
-}
-
-func (a *mean) State() []*vector.Vector {
-	return []*vector.Vector{{Type: vector.Double, Doubles: a.sums}, {Type: vector.Long, Longs: a.counts}}
+	a.states[group].sum += batch.sum
+	a.states[group].count += int64(batch.count)
 }
 
 func (a *mean) Result() *vector.Vector {
-	means := vector.New(vector.Double)
-	for group, count := range a.counts {
-		if count == 0 {
-			means.AppendNull()
-		} else {
-			means.AppendDouble(a.sums[group] / float64(count))
+	return a.results(vector.Double, func(t *total) vector.Value {
+		if t.count == 0 {
+			return vector.Value{}
 		}
-	}
-	return means
+		return vector.DoubleValue(t.sum / float64(t.count))
+	})
 }
-
-func (a *mean) Size() int { return 16 * cap(a.sums) }

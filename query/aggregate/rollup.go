@@ -11,6 +11,7 @@ import (
 	"github.com/hengedb/henge/query/cursor"
 	"github.com/hengedb/henge/query/problem"
 	"github.com/hengedb/henge/query/scope"
+	"github.com/hengedb/henge/query/sketch/hll"
 	"github.com/hengedb/henge/segments"
 	"github.com/hengedb/henge/segments/vector"
 )
@@ -30,10 +31,15 @@ type rollupDescription struct {
 }
 
 type storedMetric struct {
-	Kind     Kind        `json:"kind"`
-	Name     string      `json:"name"`
-	Type     vector.Type `json:"type"`
-	MaxBytes int         `json:"maxBytes,omitzero"`
+	Kind      Kind        `json:"kind"`
+	Name      string      `json:"name"`
+	Type      vector.Type `json:"type"`
+	MaxBytes  int         `json:"maxBytes,omitzero"`
+	Size      int         `json:"size,omitzero"`
+	Width     hll.Width   `json:"width,omitzero"`
+	UTF8      bool        `json:"utf8,omitzero"`
+	Folding   *Folding    `json:"folding,omitzero"`
+	Functions *Functions  `json:"functions,omitzero"`
 }
 
 // NewRollup prepares the metrics. With combine, rows with equal times and dimensions become one.
@@ -44,13 +50,15 @@ func NewRollup(metrics []Spec, combine bool, queryGranularity chrono.Granularity
 	}
 	description := rollupDescription{Combine: combine, Granularity: queryGranularity}
 	for _, metric := range metrics {
-		if kinds[metric.Kind].stored == nil {
-			return nil, problem.New(problem.Invalid, "the metric %q: a %s aggregator works in queries but cannot be stored", metric.Name, metric.Kind)
+		if metric.storedType() == vector.Null {
+			return nil, problem.New(problem.Invalid, "the metric %q cannot be stored: its initial value must be a number or a string", metric.Name)
 		}
 		if _, err := metric.Bind(cursor.New(scope.Checking(), nil)); err != nil {
 			return nil, fmt.Errorf("the metric %q: %w", metric.Name, err)
 		}
-		description.Metrics = append(description.Metrics, storedMetric{metric.Kind, metric.Name, metric.ResultType(), metric.MaxBytes})
+		description.Metrics = append(description.Metrics, storedMetric{
+			metric.Kind, metric.Name, metric.storedType(), metric.MaxBytes, metric.Size, metric.Width, metric.UTF8, metric.Folding, metric.Functions,
+		})
 	}
 	text, err := json.Marshal(description)
 	r.description = string(text)
@@ -69,7 +77,10 @@ func readDescription(text string) (*Rollup, error) {
 	}
 	r := &Rollup{combine: description.Combine, description: text}
 	for _, m := range description.Metrics {
-		r.metrics = append(r.metrics, Spec{Kind: m.Kind, Name: m.Name, Type: m.Type, Columns: []string{m.Name}, MaxBytes: m.MaxBytes})
+		r.metrics = append(r.metrics, Spec{
+			Kind: m.Kind, Name: m.Name, Type: m.Type, Columns: []string{m.Name},
+			MaxBytes: m.MaxBytes, Size: m.Size, Width: m.Width, UTF8: m.UTF8, Folding: m.Folding, Functions: m.Functions,
+		})
 	}
 	return r, nil
 }
@@ -156,10 +167,6 @@ func (r *Rollup) Combine(ctx context.Context, rows *vector.Table) (*vector.Table
 	keys.Add(segments.OriginColumn, origins)
 	result := keys.Take(firsts)
 	for _, metric := range r.metrics {
-		accumulator, err := metric.Bind(cursor.New(ctx, nil))
-		if err != nil {
-			return nil, err
-		}
 		var state []*vector.Vector
 		for _, part := range kinds[metric.Kind].stored {
 			column := rows.Column(storedName(metric.Name, part))
@@ -171,25 +178,41 @@ func (r *Rollup) Combine(ctx context.Context, rows *vector.Table) (*vector.Table
 			}
 			state = append(state, column)
 		}
+		if metric.Kind == Any {
+			taken := new(vector.Vector)
+			taken.Take(state[0], firsts)
+			result.Add(metric.Name, taken)
+			continue
+		}
+		c := cursor.New(ctx, nil)
+		accumulator, err := metric.Bind(c)
+		if err != nil {
+			return nil, err
+		}
 		accumulator.Grow(len(firsts))
-		accumulator.Merge(groups, state)
-		store(result, metric, accumulator)
+		mergeInBatches(accumulator, groups, state)
+		if store(result, metric, accumulator); c.Err() != nil {
+			return nil, c.Err()
+		}
 	}
 	return result, nil
 }
 
-func store(rows *vector.Table, metric Spec, accumulator Accumulator) {
-	state := accumulator.State()
-	state[0] = vector.Cast(new(vector.Vector), state[0], metric.ResultType())
-	for i, part := range kinds[metric.Kind].stored {
-		rows.Add(storedName(metric.Name, part), state[i])
+func mergeInBatches(accumulator Accumulator, groups []uint32, state []*vector.Vector) {
+	batch := make([]*vector.Vector, len(state))
+	for from := 0; from < len(groups); from += cursor.BatchRows {
+		to := min(from+cursor.BatchRows, len(groups))
+		for i, column := range state {
+			batch[i] = column.Slice(from, to)
+		}
+		accumulator.Merge(groups[from:to], batch)
 	}
 }
 
-// storedName names one column of a metric's state.
-func storedName(metric, part string) string {
-	if part == "" {
-		return metric
+func store(rows *vector.Table, metric Spec, accumulator Accumulator) {
+	state := accumulator.State()
+	state[0] = vector.Cast(new(vector.Vector), state[0], metric.storedType())
+	for i, part := range kinds[metric.Kind].stored {
+		rows.Add(storedName(metric.Name, part), state[i])
 	}
-	return segments.HiddenPrefix + part + ":" + metric
 }

@@ -6,41 +6,70 @@ import (
 	"github.com/hengedb/henge/query/expr"
 	"github.com/hengedb/henge/query/filter"
 	"github.com/hengedb/henge/query/problem"
+	"github.com/hengedb/henge/query/sketch/hll"
 	"github.com/hengedb/henge/segments/vector"
 )
 
 // Kind names an aggregator. The names are stored in segments.
 type Kind string
 
-// The kinds. Over no values, Count and Cardinality give 0 and the others null.
+// The kinds. Over no values, Count and the sketches give 0, and the others null.
 const (
-	Count       Kind = "count"
-	Sum         Kind = "sum"
-	Min         Kind = "min"
-	Max         Kind = "max"
-	Mean        Kind = "mean"
-	First       Kind = "first" // the value, null too, of the earliest row; ties go by input order
-	Last        Kind = "last"
-	Cardinality Kind = "cardinality" // an estimate of the distinct values
+	Count    Kind = "count"
+	Sum      Kind = "sum"
+	Min      Kind = "min"
+	Max      Kind = "max"
+	Mean     Kind = "mean"
+	Variance Kind = "variance"
+	First    Kind = "first" // the value, null too, of the earliest row; ties go by input order
+	Last     Kind = "last"
+	Any      Kind = "any"    // First, but rollup stores only the value
+	Fold     Kind = "fold"   // by expressions
+	Script   Kind = "script" // by JavaScript
+
+	// The sketches give an estimate of the distinct values, and Quantiles the number of values.
+	Cardinality Kind = "cardinality"
+	HyperUnique Kind = "hyperUnique"
+	HLL         Kind = "hll"
+	Theta       Kind = "theta"
+	Quantiles   Kind = "quantiles"
 )
 
 // Spec describes one aggregator.
 type Spec struct {
 	Kind Kind
 	Name string
-	// Type is what Sum, Min, Max, First and Last read their input as, and give.
+	// Type is what Sum, Min, Max, First, Last and Any read their input as, and give.
+	// Variance reads it. For Fold it is what rollup stores, and Null if it cannot.
 	Type vector.Type
 	// The input is Expression if there is one, and else Columns: none for Count,
-	// any number for Cardinality and one for the rest.
+	// any number for Cardinality, Fold and Script, and one for the rest.
 	Columns    []string
 	Expression *expr.Expr
+	Computed   []*expr.Expr // Cardinality: inputs besides Columns
+	// Mixed says that Columns hold encoded expr.Datums. It is for ingestion, where each row has its own type.
+	Mixed bool
 	// Filter, if set, hides other rows from this aggregator alone.
 	Filter filter.Filter
+	// Unfinalised answers with the state, where that is not the result.
+	Unfinalised bool
+	// KeepState adds the Blob state to the result, as a StateColumn for an outer query.
+	KeepState bool
 
-	TimeColumn string // First and Last: what orders the rows, if not their time
-	MaxBytes   int    // First and Last of strings: where a value is cut off; 0 for nowhere
-	ByRow      bool   // Cardinality: count combinations of the columns, not their values
-	Round      bool   // Cardinality: give a Long
+	TimeColumn string     // First and Last: what orders the rows, if not their time
+	MaxBytes   int        // where First, Last and Any cut a string off, or 0; where Fold fails
+	OneValue   bool       // Any: of a row's several values take the first, not the list
+	Population bool       // Variance: divide by the count, not by one less
+	Folding    *Folding   // Fold
+	Functions  *Functions // Script
+
+	Size       int       // HLL: lgK. Theta: the hashes kept. Quantiles: k
+	Width      hll.Width // HLL
+	UTF8       bool      // HLL: hash strings as UTF-8, not UTF-16
+	Serialised bool      // at ingestion the input is states, in base64
+	ByRow      bool      // Cardinality: count combinations of the columns, not their values
+	Round      bool      // Cardinality, HyperUnique and HLL: give a Long
+	Deviations int       // Theta: answer with bounds so many standard deviations away, if not 0
 }
 
 // Accumulator is an aggregator bound to a cursor, with a state for each group.
@@ -65,19 +94,31 @@ type Accumulator interface {
 type kindInfo struct {
 	bind func(Spec, *cursor.Cursor) Accumulator
 	// stored names the columns of State in a segment, each a suffix to the
-	// aggregator's name. It is nil if the aggregator cannot be a metric.
+	// aggregator's name.
 	stored []string
+	// blob says that the state is one Blob, which the aggregator also takes as input.
+	blob bool
 }
 
+var oneColumn = []string{""}
+
 var kinds = map[Kind]kindInfo{
-	Count:       {bindCount, []string{""}},
-	Sum:         {bindSum, []string{""}},
-	Min:         {bindExtreme, []string{""}},
-	Max:         {bindExtreme, []string{""}},
-	Mean:        {bindMean, nil},
-	First:       {bindEdge, edgeColumns},
-	Last:        {bindEdge, edgeColumns},
-	Cardinality: {bindCardinality, nil},
+	Count:       {bindCount, oneColumn, false},
+	Sum:         {bindSum, oneColumn, false},
+	Min:         {bindExtreme, oneColumn, false},
+	Max:         {bindExtreme, oneColumn, false},
+	Mean:        {bindMean, oneColumn, true},
+	Variance:    {bindVariance, oneColumn, true},
+	First:       {bindEdge, edgeColumns, false},
+	Last:        {bindEdge, edgeColumns, false},
+	Any:         {bindEdge, oneColumn, false},
+	Fold:        {bindFold, foldColumns, false},
+	Script:      {bindScript, scriptColumns, false},
+	Cardinality: {bindCardinality, oneColumn, true},
+	HyperUnique: {bindHyperUnique, oneColumn, true},
+	HLL:         {bindHLL, oneColumn, true},
+	Theta:       {bindTheta, oneColumn, true},
+	Quantiles:   {bindQuantiles, oneColumn, true},
 }
 
 // Bind returns an accumulator with no groups yet. Its failures are the cursor's.
@@ -103,6 +144,9 @@ func (s Spec) Reads() []string {
 	if s.Expression != nil {
 		names = append(names, s.Expression.Columns()...)
 	}
+	for _, input := range s.Computed {
+		names = append(names, input.Columns()...)
+	}
 	if s.TimeColumn != "" {
 		names = append(names, s.TimeColumn)
 	}
@@ -112,16 +156,46 @@ func (s Spec) Reads() []string {
 	return names
 }
 
-// ReadsNumbers reports whether Columns are read as numbers of Type.
-func (s Spec) ReadsNumbers() bool { return len(s.Columns) > 0 && s.Type.Numeric() }
+// HasBlobState reports whether the state is one Blob, from which the result is worked out.
+func (s Spec) HasBlobState() bool { return kinds[s.Kind].blob }
 
-// ResultType is the type of the accumulator's Result.
+// IsSketch reports whether the result is an estimate from a state that can be shown.
+func (s Spec) IsSketch() bool { return s.HasBlobState() && s.Kind != Mean && s.Kind != Variance }
+
+// Merges reports whether s, in a query of another's result, wants the state behind that query's aggregator.
+func (s Spec) Merges(inner Spec) bool {
+	if len(s.Columns) != 1 || s.Columns[0] != inner.Name {
+		return false
+	}
+	switch s.Kind {
+	case HyperUnique:
+		return inner.Kind == HyperUnique || inner.Kind == Cardinality
+	case HLL, Variance:
+		return inner.Kind == s.Kind && s.Serialised
+	}
+	return inner.Kind == s.Kind && (s.Kind == Theta || s.Kind == Quantiles)
+}
+
+// ResultType is the type of the accumulator's Result, or Null if only the data can say.
 func (s Spec) ResultType() vector.Type {
 	switch {
-	case s.Kind == Count, s.Kind == Cardinality && s.Round:
+	case s.Kind == Count, s.Kind == Quantiles, s.Round:
 		return vector.Long
-	case s.Kind == Mean, s.Kind == Cardinality:
+	case s.Kind == Fold:
+		return vector.Null
+	case s.HasBlobState():
 		return vector.Double
+	}
+	return s.Type
+}
+
+// storedType is the type of the column that rollup gives the aggregator's name.
+func (s Spec) storedType() vector.Type {
+	switch {
+	case s.Kind == Count:
+		return vector.Long
+	case s.HasBlobState():
+		return vector.Blob
 	}
 	return s.Type
 }

@@ -102,7 +102,7 @@ func contenders(rows []uint32, ranks []int64, flip int64, n int) []uint32 {
 // the lowest rank, which a Long may share: then present is 0 for null and 1 for
 // the rest. The slices are the caller's to change, unless rows is nil.
 func rankRows(table *vector.Table, rows []uint32, key plan.OrderKey) (ranks, present []int64) {
-	v := table.Column(key.Column)
+	v := sortColumn(table, key.Column)
 	if rows != nil {
 		taken := new(vector.Vector)
 		taken.Take(v, rows)

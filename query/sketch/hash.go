@@ -12,7 +12,6 @@ import (
 	"math"
 	"math/bits"
 	"unicode/utf16"
-	"unicode/utf8"
 
 	"github.com/twmb/murmur3"
 )
@@ -29,9 +28,9 @@ func HashText(seed uint64, text string) Hash {
 	return Hash{first, second}
 }
 
-// HashWord is HashText of the first size little-endian bytes of a word whose
-// others are zero. It is written out because it runs for each row.
-func HashWord(seed, word, size uint64) Hash {
+// HashWord is HashText of a word's little-endian bytes. It is written out because it runs for each row.
+func HashWord(seed, word uint64) Hash {
+	const size = 8
 	first := seed ^ bits.RotateLeft64(word*0x87c37b91114253d5, 31)*0x4cf5ad432745937f ^ size
 	second := seed ^ size
 	first += second
@@ -58,7 +57,7 @@ func DoubleBits(x float64) uint64 {
 // AppendUTF16 appends text as Java holds it, in little-endian order.
 func AppendUTF16(dst []byte, text string) []byte {
 	for _, r := range text {
-		if r > 0xffff && r <= utf8.MaxRune {
+		if r > 0xffff {
 			var high rune
 			high, r = utf16.EncodeRune(r)
 			dst = binary.LittleEndian.AppendUint16(dst, uint16(high))

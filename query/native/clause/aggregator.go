@@ -13,14 +13,13 @@ import (
 var aggregators = Registry[aggregate.Spec]{
 	Noun: "aggregator",
 	Lacking: []string{
-		"hyperUnique", "HLLSketchBuild", "HLLSketchMerge", "thetaSketch", "sketchBuild", "sketchMerge",
-		"quantilesDoublesSketch", "quantilesDoublesSketchMerge", "KllDoublesSketch", "KllDoublesSketchMerge",
+		"KllDoublesSketch", "KllDoublesSketchMerge",
 		"KllFloatsSketch", "KllFloatsSketchMerge", "arrayOfDoublesSketch", "tDigestSketch", "ddSketch",
 		"momentSketch", "momentSketchMerge", "histogram", "approxHistogram", "approxHistogramFold",
 		"fixedBucketsHistogram", "spectatorHistogram", "spectatorHistogramTimer", "spectatorHistogramDistribution",
-		"variance", "varianceFold", "distinctCount", "Bitmap64ExactCountBuild", "Bitmap64ExactCountMerge", "bloom",
+		"distinctCount", "Bitmap64ExactCountBuild", "Bitmap64ExactCountMerge", "bloom",
 		"timeMin", "timeMax", "compressedBigDecimalSum", "compressedBigDecimalMin", "compressedBigDecimalMax",
-		"javascript", "expression", "grouping", "singleValue",
+		"grouping", "singleValue",
 	},
 }
 
@@ -52,7 +51,20 @@ func init() {
 		"doubleAny":       anyAggregator(vector.Double),
 		"stringAny":       anyAggregator(vector.String),
 		"cardinality":     cardinalityAggregator,
+		"hyperUnique":     hyperUniqueAggregator,
+		"HLLSketchBuild":  hllAggregator(false),
+		"HLLSketchMerge":  hllAggregator(true),
+		"thetaSketch":     thetaAggregator(false),
+		"sketchBuild":     thetaAggregator(false),
+		"sketchMerge":     thetaAggregator(true),
+		"variance":        varianceAggregator(vector.Double),
+		"varianceFold":    varianceAggregator(vector.Blob),
+		"expression":      expressionAggregator,
+		"javascript":      javaScriptAggregator,
 		"filtered":        filteredAggregator,
+
+		"quantilesDoublesSketch":      quantilesAggregator,
+		"quantilesDoublesSketchMerge": quantilesAggregator,
 	}
 }
 
@@ -81,4 +93,16 @@ func filteredAggregator(o *jsonobject.Object) aggregate.Spec {
 	}
 	spec.Name, spec.Filter = cmp.Or(o.Text("name"), spec.Name), condition
 	return spec
+}
+
+// Unfinalise makes aggregators answer with their states, if a query's context asks for that.
+func Unfinalise(context *jsonobject.Object, specs []aggregate.Spec) {
+	if context.Bool("finalize", true) {
+		return
+	}
+	for i, spec := range specs {
+		if specs[i].Unfinalised = true; spec.Kind == aggregate.First || spec.Kind == aggregate.Last {
+			context.Failf("finalize", problem.Unsupported, "setting finalize to false is not supported with a first or last aggregator")
+		}
+	}
 }

@@ -2,6 +2,7 @@ package clause
 
 import (
 	"github.com/hengedb/henge/query/aggregate"
+	"github.com/hengedb/henge/query/expr"
 	"github.com/hengedb/henge/query/jsonobject"
 	"github.com/hengedb/henge/query/problem"
 )
@@ -13,12 +14,12 @@ func cardinalityAggregator(o *jsonobject.Object) aggregate.Spec {
 	}
 	spec.Columns = Texts(o, Columns(o, "fieldNames"))
 	for _, field := range Columns(o, "fields") {
-		dimension := Dimensions.Read(o, field)
-		if dimension.Keep != nil {
-			o.Fail(field.Errorf(problem.Unsupported, "a filtered dimension spec is not supported in a cardinality aggregator"))
+		if values := Dimensions.Read(o, field).Values(); values.Kind == expr.Identifier {
+			spec.Columns = append(spec.Columns, values.Name)
+		} else {
+			spec.Computed = append(spec.Computed, values)
 		}
-		spec.Columns = append(spec.Columns, dimension.Column)
 	}
-	spec.ByRow = o.Bool("byRow", false) && len(spec.Columns) > 0
+	spec.ByRow = o.Bool("byRow", false) && len(spec.Columns)+len(spec.Computed) > 0
 	return spec
 }

@@ -19,13 +19,11 @@ func edgeAggregator(kind aggregate.Kind, t vector.Type) func(*jsonobject.Object)
 	}
 }
 
-// anyAggregator picks the first row, so that the answer does not depend on the segments.
 func anyAggregator(t vector.Type) func(*jsonobject.Object) aggregate.Spec {
 	return func(o *jsonobject.Object) aggregate.Spec {
-		if t == vector.String {
-			RefuseFlag(o, "aggregateMultipleValues", false)
-		}
-		return oneRowAggregator(o, aggregate.First, t)
+		spec := oneRowAggregator(o, aggregate.Any, t)
+		spec.OneValue = t == vector.String && !o.Bool("aggregateMultipleValues", true)
+		return spec
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"github.com/hengedb/henge/query/cursor"
 	"github.com/hengedb/henge/query/expr"
 	"github.com/hengedb/henge/query/jsonobject"
+	"github.com/hengedb/henge/query/post"
 	"github.com/hengedb/henge/query/problem"
 	"github.com/hengedb/henge/segments/vector"
 )
@@ -13,16 +14,13 @@ type Post struct {
 	cursor.Virtual
 	// NumericFirst ranks infinities and NaN below every finite number.
 	NumericFirst bool
+	raw          bool // it is a fieldAccess
 }
 
 var postAggregators = Registry[Post]{
 	Noun: "post-aggregator",
 	Lacking: []string{
-		"javascript", "stddev", "zscore2sample", "pvalue2tailedZtest",
-		"thetaSketchEstimate", "thetaSketchSetOp", "thetaSketchConstant", "thetaSketchToString", "sketchEstimate", "sketchSetOper",
-		"HLLSketchEstimate", "HLLSketchEstimateWithBounds", "HLLSketchUnion", "HLLSketchToString",
-		"quantilesDoublesSketchToQuantile", "quantilesDoublesSketchToQuantiles", "quantilesDoublesSketchToHistogram",
-		"quantilesDoublesSketchToRank", "quantilesDoublesSketchToCDF", "quantilesDoublesSketchToString",
+		"javascript",
 		"KllDoublesSketchToQuantile", "KllDoublesSketchToQuantiles", "KllDoublesSketchToHistogram",
 		"KllDoublesSketchToRank", "KllDoublesSketchToCDF", "KllDoublesSketchToString",
 		"KllFloatsSketchToQuantile", "KllFloatsSketchToQuantiles", "KllFloatsSketchToHistogram",
@@ -40,16 +38,39 @@ var postAggregators = Registry[Post]{
 
 func init() {
 	postAggregators.Readers = Readers[Post]{
-		"fieldAccess":            fieldPost,
+		"fieldAccess":            rawFieldPost,
 		"finalizingFieldAccess":  fieldPost,
 		"hyperUniqueCardinality": fieldPost,
 		"constant":               constantPost,
 		"expression":             expressionPost,
+		"javascript":             javaScriptPost,
 		"arithmetic":             arithmeticPost,
 		"longGreatest":           extremePost("greatest", vector.Long),
 		"longLeast":              extremePost("least", vector.Long),
 		"doubleGreatest":         extremePost("greatest", vector.Double),
 		"doubleLeast":            extremePost("least", vector.Double),
+		"stddev":                 stddevPost,
+		"zscore2sample":          statisticPost(post.ZScore, "successCount1", "sample1Size", "successCount2", "sample2Size"),
+		"pvalue2tailedZtest":     statisticPost(post.PValue, "zScore"),
+
+		"thetaSketchEstimate": thetaEstimatePost,
+		"sketchEstimate":      thetaEstimatePost,
+		"thetaSketchSetOp":    thetaSetPost,
+		"sketchSetOper":       thetaSetPost,
+		"thetaSketchConstant": thetaConstantPost,
+		"thetaSketchToString": summaryPost(post.ThetaSummary),
+
+		"HLLSketchEstimate":           hllEstimatePost,
+		"HLLSketchEstimateWithBounds": hllBoundsPost,
+		"HLLSketchUnion":              hllUnionPost,
+		"HLLSketchToString":           summaryPost(post.HLLSummary),
+
+		"quantilesDoublesSketchToQuantile":  quantilePost,
+		"quantilesDoublesSketchToQuantiles": quantilesPost,
+		"quantilesDoublesSketchToHistogram": histogramPost,
+		"quantilesDoublesSketchToRank":      rankPost,
+		"quantilesDoublesSketchToCDF":       cdfPost,
+		"quantilesDoublesSketchToString":    summaryPost(post.QuantilesSummary),
 	}
 }
 
@@ -64,7 +85,7 @@ func newPost(o *jsonobject.Object, e *expr.Expr, t vector.Type) Post {
 	return Post{Virtual: cursor.Virtual{Name: o.Text("name"), Expression: e, Type: t}}
 }
 
-// fieldPost reads an aggregator's result, which is always in its final form.
+// fieldPost reads an aggregator's result. An operation on sketches finds the sketch behind it.
 func fieldPost(o *jsonobject.Object) Post {
 	return newPost(o, &expr.Expr{Kind: expr.Identifier, Name: RequiredText(o, "fieldName")}, vector.Null)
 }

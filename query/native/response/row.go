@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/hengedb/henge/query/aggregate"
 	"github.com/hengedb/henge/segments/vector"
 )
 
@@ -14,6 +15,7 @@ import (
 type field struct {
 	prefix []byte
 	column *vector.Vector
+	isJSON bool // the column holds the text of arrays or objects
 }
 
 // fieldsOf finds the named columns, for rows that are objects if keyed, or else arrays.
@@ -27,7 +29,10 @@ func fieldsOf(rows *vector.Table, names []string, keyed bool) []field {
 		if keyed {
 			prefix = append(appendString(prefix, name), ':')
 		}
-		fields[i] = field{prefix, rows.Column(name)}
+		fields[i] = field{prefix: prefix, column: rows.Column(name)}
+		if text := rows.Column(aggregate.JSONColumn(name)); text != nil {
+			fields[i] = field{prefix, text, true}
+		}
 	}
 	return fields
 }
@@ -37,7 +42,11 @@ func (w *Writer) row(opening string, fields []field, row int, closing string) {
 	w.text(opening)
 	dst := w.buffer
 	for i := range fields {
-		dst = appendCell(append(dst, fields[i].prefix...), fields[i].column, row)
+		if dst = append(dst, fields[i].prefix...); fields[i].isJSON {
+			dst = append(dst, fields[i].column.Value(row).Text...)
+		} else {
+			dst = appendCell(dst, fields[i].column, row)
+		}
 	}
 	w.buffer = dst
 	w.text(closing)

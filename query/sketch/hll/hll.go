@@ -42,20 +42,22 @@ type Sketch struct {
 // New returns an empty sketch, with a relative standard error of 1.04/√2^lgK.
 func New(lgK int, width Width) Sketch { return Sketch{lgK: uint8(lgK), width: width} }
 
-// Token is what a sketch needs of a hash: its coupon.
-func Token(h sketch.Hash) uint64 {
-	return uint64(bits.LeadingZeros64(h.Second|2)+1)<<slotBits | h.First%(1<<slotBits)
+// Tokens gives what a sketch needs of each hash: its coupon.
+func Tokens(dst []uint32, hashes []sketch.Hash) {
+	for i, h := range hashes {
+		dst[i] = uint32(bits.LeadingZeros64(h.Second|2)+1)<<slotBits | uint32(h.First%(1<<slotBits))
+	}
 }
 
 // AddEach adds tokens[i] to sketches[groups[i]], skipping zeros, and returns the bytes that they grew by.
-func AddEach(sketches []Sketch, groups []uint32, tokens []uint64) (grown int) {
+func AddEach(sketches []Sketch, groups, tokens []uint32) (grown int) {
 	groups = groups[:len(tokens)]
 	for i, token := range tokens {
 		if s := &sketches[groups[i]]; s.registers != nil {
 			s.raise(int(token), uint8(token>>slotBits))
 		} else {
 			grown -= s.Size()
-			s.add(uint32(token))
+			s.add(token)
 			grown += s.Size()
 		}
 	}

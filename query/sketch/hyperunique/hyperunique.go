@@ -40,13 +40,15 @@ type Sketch struct {
 	listed    []uint32 // until there are registers: ascending tokens, one for each register that is set
 }
 
-// Token is what a sketch needs of a hash: a register, above a byte of rank.
-func Token(h sketch.Hash) uint64 {
-	return bits.ReverseBytes64(h.Second)%registerCount<<8 | uint64(bits.TrailingZeros64(h.First|1<<(maxRank-1))+1)
+// Tokens gives what a sketch needs of each hash: a register, above a byte of rank.
+func Tokens(dst []uint32, hashes []sketch.Hash) {
+	for i, h := range hashes {
+		dst[i] = uint32(bits.ReverseBytes64(h.Second)%registerCount)<<8 | uint32(bits.TrailingZeros64(h.First|1<<(maxRank-1))+1)
+	}
 }
 
 // AddEach adds tokens[i] to sketches[groups[i]], skipping zeros, and returns the bytes that they grew by.
-func AddEach(sketches []Sketch, groups []uint32, tokens []uint64) (grown int) {
+func AddEach(sketches []Sketch, groups, tokens []uint32) (grown int) {
 	groups = groups[:len(tokens)]
 	for i, token := range tokens {
 		if s := &sketches[groups[i]]; s.registers == nil {

@@ -70,7 +70,7 @@ func (s *Sketch) inUse() uint64 { return uint64(s.n) / uint64(2*s.k) }
 // thin moves one of every so many sorted values to the front, and counts them.
 // Where it starts must be unbiased; taking that from a hash keeps runs repeatable.
 func (s *Sketch) thin(values []float64, every int) int {
-	coin := sketch.HashWord(uint64(s.n), math.Float64bits(values[len(values)/2])^math.Float64bits(values[0])>>1, 8).First
+	coin := sketch.HashWord(uint64(s.n), math.Float64bits(values[len(values)/2])^math.Float64bits(values[0])>>1).First
 	kept := len(values) / every
 	for i := range kept {
 		values[i] = values[i*every+int(coin%uint64(every))]

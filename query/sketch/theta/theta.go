@@ -31,8 +31,12 @@ type Sketch struct {
 // New returns an empty sketch that keeps size hashes, for a relative standard error of 1/√size.
 func New(size int) Sketch { return Sketch{theta: whole, size: size} }
 
-// Token is what a sketch needs of a hash.
-func Token(h sketch.Hash) uint64 { return h.First >> 1 }
+// Tokens gives what a sketch needs of each hash.
+func Tokens(dst []uint64, hashes []sketch.Hash) {
+	for i, h := range hashes {
+		dst[i] = h.First >> 1
+	}
+}
 
 // AddEach adds tokens[i] to sketches[groups[i]], skipping zeros, and returns the bytes that they grew by.
 func AddEach(sketches []Sketch, groups []uint32, tokens []uint64) (grown int) {

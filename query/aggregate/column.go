@@ -1,0 +1,97 @@
+package aggregate
+
+import (
+	"math"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/hengedb/henge/query/expr"
+	"github.com/hengedb/henge/segments"
+	"github.com/hengedb/henge/segments/vector"
+)
+
+// Column is a finished aggregator or post-aggregator, with a row for each group.
+// All but Values may be nil.
+type Column struct {
+	// Values is what expressions and filters see: of a sketch its estimate, and of an array its elements as text.
+	Values *vector.Vector
+	// States returns the serialised sketches behind Values. ShowStates puts them in the answer.
+	States     func() *vector.Vector
+	ShowStates bool
+	// JSON is the text that stands in the answer, for arrays and objects.
+	JSON *vector.Vector
+	// Ranks is what the rows are sorted by, if not Values.
+	Ranks *vector.Vector
+}
+
+// StateColumn names the hidden column that holds a Column's States in a table.
+func StateColumn(name string) string { return storedName(name, "state") }
+
+// JSONColumn names the hidden column that holds a Column's JSON in a table.
+func JSONColumn(name string) string { return storedName(name, "json") }
+
+// RankColumn names the hidden column that holds a Column's Ranks in a table.
+func RankColumn(name string) string { return storedName(name, "rank") }
+
+// storedName names one column of a metric's state.
+func storedName(metric, part string) string {
+	if part == "" {
+		return metric
+	}
+	return segments.HiddenPrefix + part + ":" + metric
+}
+
+// Finish returns the results of an accumulator that s bound. Its failures are the cursor's.
+func (s Spec) Finish(a Accumulator) Column {
+	if wrapper, ok := a.(*filtered); ok {
+		a = wrapper.Accumulator
+	}
+	if fold, ok := a.(*folding); ok {
+		return fold.finish()
+	}
+	column := Column{Values: a.Result()}
+	if s.HasBlobState() {
+		var states *vector.Vector
+		column.ShowStates, column.States = s.Unfinalised, func() *vector.Vector {
+			if states == nil {
+				states = a.State()[0]
+			}
+			return states
+		}
+	}
+	return column
+}
+
+// Append adds a row to Values and, if the column has it, to JSON.
+func (c Column) Append(d expr.Datum) {
+	if !d.IsArray {
+		if c.Values.Append(d.Scalar); c.JSON != nil {
+			c.JSON.AppendString(vector.View(AppendJSON(nil, d.Scalar)))
+		}
+		return
+	}
+	ids, text := make([]uint32, len(d.Elements)), []byte{'['}
+	for i, element := range d.Elements {
+		if !element.IsNull() {
+			ids[i] = c.Values.Dict.Add(element.String())
+		}
+		if i > 0 {
+			text = append(text, ',')
+		}
+		text = AppendJSON(text, element)
+	}
+	c.Values.AppendIDs(ids)
+	c.JSON.AppendString(vector.View(append(text, ']')))
+}
+
+// AppendJSON appends a scalar. It quotes what JSON has no number for, as Jackson does.
+func AppendJSON(dst []byte, v vector.Value) []byte {
+	switch {
+	case v.IsNull():
+		return append(dst, "null"...)
+	case v.Type.Numeric() && !math.IsNaN(v.Double) && !math.IsInf(v.Double, 0):
+		return append(dst, v.String()...)
+	}
+	dst, _ = jsontext.AppendQuote(dst, v.String()) // the error only says that invalid UTF-8 became U+FFFD
+	return dst
+}
