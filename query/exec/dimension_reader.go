@@ -3,16 +3,38 @@ package exec
 import (
 	"github.com/hengedb/henge/query/cursor"
 	"github.com/hengedb/henge/query/filter"
+	"github.com/hengedb/henge/query/plan"
 	"github.com/hengedb/henge/segments/vector"
 )
 
-// dimensionReader reads a dimension's column, less the values that it drops.
+// dimensionReader gives the codes of a dimension's values, less those that it drops.
 type dimensionReader struct {
 	column        *cursor.Column
+	coder         *keyCoder
+	byEntry       *cursor.EntryMap // nil unless the column is computed from one other
 	keep          *filter.Tester
 	drop          bool
 	spelled, kept vector.Vector
 	ids           []uint32
+}
+
+func newDimensionReader(d plan.Dimension, c *cursor.Cursor, coder *keyCoder) (r *dimensionReader, err error) {
+	r = &dimensionReader{column: d.Bind(c), coder: coder, drop: d.Drop}
+	if d.Keep != nil {
+		r.keep, err = filter.NewTester(d.Keep)
+		return r, err
+	}
+	r.byEntry = r.column.MapEntries(func(dst []uint32, values *vector.Vector) []uint32 { return coder.encode(dst, values, false) })
+	return r, c.Err()
+}
+
+// encode returns the code of each of the batch's values, and a Vector's Offsets into them.
+func (r *dimensionReader) encode(dst []uint32) (codes, offsets []uint32) {
+	if codes, offsets, ok := r.byEntry.Batch(dst); ok {
+		return codes, offsets
+	}
+	v := r.read()
+	return r.coder.encode(dst, v, false), v.Offsets
 }
 
 func (r *dimensionReader) read() *vector.Vector {

@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/hengedb/henge/query/cursor"
-	"github.com/hengedb/henge/query/filter"
 	"github.com/hengedb/henge/query/plan"
+	"github.com/hengedb/henge/query/problem"
 	"github.com/hengedb/henge/segments/vector"
 )
 
@@ -17,6 +17,8 @@ type groupFeed struct {
 	starts     vector.Vector // of the batch's buckets
 	offsets    [][]uint32    // by key: as a Vector's Offsets, into its codes
 	expansion  expansion
+
+	singleValued bool
 }
 
 func newGroupFeed(g *plan.Group, c *cursor.Cursor, b *budget) (*groupFeed, error) {
@@ -24,19 +26,18 @@ func newGroupFeed(g *plan.Group, c *cursor.Cursor, b *budget) (*groupFeed, error
 	if err != nil {
 		return nil, err
 	}
-	f := &groupFeed{groups: t, offsets: make([][]uint32, len(t.coders))}
+	f := &groupFeed{groups: t, singleValued: g.SingleValued, offsets: make([][]uint32, len(t.coders))}
 	if !g.Granularity.IsAll() {
 		f.buckets = new(bucketFinder)
 		if f.buckets.bucketer, err = g.Granularity.Bucketer(); err != nil {
 			return nil, err
 		}
 	}
-	for _, dimension := range g.Dimensions {
-		reader := &dimensionReader{column: c.Bind(dimension.Column), drop: dimension.Drop}
-		if dimension.Keep != nil {
-			if reader.keep, err = filter.NewTester(dimension.Keep); err != nil {
-				return nil, err
-			}
+	coders := t.coders[len(t.coders)-len(g.Dimensions):]
+	for i, dimension := range g.Dimensions {
+		reader, err := newDimensionReader(dimension, c, coders[i])
+		if err != nil {
+			return nil, err
 		}
 		f.dimensions = append(f.dimensions, reader)
 	}
@@ -60,10 +61,13 @@ func (f *groupFeed) add(ctx context.Context) error {
 		key++
 	}
 	for _, dimension := range f.dimensions {
-		v := dimension.read()
-		f.codes[key] = f.coders[key].encode(f.codes[key], v, false)
-		f.offsets[key] = append(f.offsets[key][:0], v.Offsets...) // a copy, since expansion moves the cursor
-		several = several || v.MultiValue()
+		var offsets []uint32
+		f.codes[key], offsets = dimension.encode(f.codes[key])
+		f.offsets[key] = append(f.offsets[key][:0], offsets...) // a copy, since expansion moves the cursor
+		several = several || len(offsets) > 0
+		if f.singleValued && len(f.codes[key]) > f.cursor.Len() {
+			return problem.New(problem.Invalid, "a row has several values of a dimension, and the query forbids putting it into a group for each")
+		}
 		key++
 	}
 	if several {

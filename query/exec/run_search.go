@@ -28,7 +28,7 @@ func (e *Engine) runSearch(ctx context.Context, r *Request, open []*segments.Seg
 		query, group := *r.Query, *r.Query.Group
 		column.Type = vector.String
 		query.Group, group.Search, group.Dimensions = &group, nil, []plan.Dimension{column}
-		conditions := []filter.Filter{filter.Column{Name: column.Column, Test: search.Test}}
+		conditions := []filter.Filter{filter.On(column.Input(), search.Test)}
 		if query.Filter != nil {
 			conditions = append(conditions, query.Filter)
 		}

@@ -17,7 +17,7 @@ import (
 func asTexts(v *vector.Vector, i int) string {
 	texts := vector.New(vector.String)
 	texts.AppendRow(v, i)
-	return fmt.Sprint(spellRow(texts, 0), " ", Truth(nil, v)[i])
+	return spellRow(texts, 0)
 }
 
 // rowAlone copies one row, so that a column is multi-value only if that row is.

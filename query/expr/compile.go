@@ -21,6 +21,8 @@ type compiler struct {
 	params      []string // in scope, outermost first
 	scalarSlots *[]int   // the columns read as scalars since the nearest eachValue
 
+	readsLists bool // an array argument reads a column
+
 	depth, terms, regexes int
 }
 
@@ -77,6 +79,7 @@ func (c *compiler) whole(e *Expr) compiled {
 	if len(slots) == 0 {
 		return result
 	}
+	c.readsLists = c.readsLists || outer != nil
 	if bare, ok := result.node.(*column); ok {
 		result.node = &wholeColumn{*bare}
 	} else {
@@ -133,6 +136,8 @@ func (c *compiler) compile(e *Expr) compiled {
 		return c.apply(&function{build: strict(not)}, e)
 	case e.Kind == Chain && len(e.Args) == len(e.Operators)+1:
 		return c.apply(&function{build: buildChain}, e)
+	case e.Kind == Extraction && len(e.Args) == 1 && e.Extract != nil:
+		return c.apply(&function{build: buildExtraction}, e)
 	case e.Kind == Call:
 		f := must(findFunction(e.Name))
 		if c.regexes += int(bit(f.regex)); c.regexes > maxRegexes {
@@ -181,7 +186,7 @@ func (c *compiler) apply(f *function, e *Expr) compiled {
 			s.args[i] = c.remember(arg)
 		}
 	}
-	if all == readsNothing {
+	if all == readsNothing && e.Name != JavaScript { // which must not run while a plan is only checked
 		return compiled{c.fold(f.build(s)), all}
 	}
 	return compiled{f.build(s), all}

@@ -23,6 +23,10 @@ type Evaluator struct {
 	memos   []*memo
 	ctx     context.Context
 
+	condition            bool // the result is the truth of root
+	readsLists           bool
+	gaveArrays, gaveText bool // root, when it was last evaluated
+
 	workspace workspace
 	blockRows int
 	result    result
@@ -32,13 +36,25 @@ type Evaluator struct {
 // between blocks once ctx is done.
 func NewEvaluator(ctx context.Context, e *Expr) (*Evaluator, error) {
 	ev := &Evaluator{expr: e, ctx: ctx, blockRows: maxBlockRows}
+	if e.Kind == Condition && len(e.Args) == 1 {
+		ev.condition, e = true, e.Args[0]
+	}
 	c := newCompiler(ctx)
 	if err := catch(func() { ev.root = c.root(e) }); err != nil {
 		return nil, err
 	}
-	ev.columns, ev.memos = c.columns, c.memos
+	ev.columns, ev.memos, ev.readsLists = c.columns, c.memos, c.readsLists
 	ev.workspace.columns = make([]*vector.Vector, len(c.columns))
 	return ev, nil
+}
+
+// Columns lists the columns that the expression reads.
+func (ev *Evaluator) Columns() []string { return ev.columns }
+
+// MapsValues reports, after an Eval of single values, whether the result for a
+// row with several follows from the result for each of them alone.
+func (ev *Evaluator) MapsValues() bool {
+	return !ev.readsLists && !ev.gaveArrays && (ev.gaveText || ev.condition)
 }
 
 // Eval returns a row for each row of the input: a Long, Double or String vector,
@@ -55,7 +71,7 @@ func (ev *Evaluator) Eval(in Input) (*vector.Vector, error) {
 			w.columns[slot] = source
 		}
 	}
-	if _, bare := ev.root.(*wholeColumn); bare && w.columns[0] != nil && w.columns[0].Type != vector.Float {
+	if _, bare := ev.root.(*wholeColumn); bare && !ev.condition && w.columns[0] != nil && w.columns[0].Type != vector.Float {
 		return w.columns[0], nil
 	}
 	total := in.Len()
@@ -92,7 +108,11 @@ func (ev *Evaluator) evalBlock(first, n, total int) error {
 		w.reset()
 	}()
 	return catch(func() {
-		ev.result.add(w, ev.root.eval(w, w.rootFrame(first, n)), first, total)
+		v := ev.root.eval(w, w.rootFrame(first, n))
+		if ev.gaveArrays, ev.gaveText = v.isArray(), !v.kind.Numeric(); ev.condition {
+			v = w.condition(v)
+		}
+		ev.result.add(w, v, first, total)
 		finished = true
 	})
 }

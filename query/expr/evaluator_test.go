@@ -190,18 +190,21 @@ func TestLookupsMustBeGiven(t *testing.T) {
 	}
 }
 
-func TestTruth(t *testing.T) {
-	for text, want := range map[string][]bool{
-		"n":                             {true, false, false},
-		"x":                             {true, false, false},
-		"if(n, '1', 'True')":            {false, true, true},
-		"digits":                        {false, false, false},
-		"digits == '2'":                 {true, false, false},
-		"digits - 4":                    {false, true, true},
-		"if(tags == 'bb', 'true', 'x')": {true, false, false},
+func TestCondition(t *testing.T) {
+	for text, want := range map[string]string{
+		"n":                             "1 0 null",
+		"if(n, '1', 'True')":            "0 1 1",
+		"digits == '2'":                 "1 0 0",
+		"digits - 4":                    "0 1 1",
+		"if(tags == 'bb', 'true', 'x')": "1 0 0",
+		"[0, null]":                     "null null null",
+		"[null, 1]":                     "1 1 1",
+		"absent":                        "null null null",
 	} {
-		if got := Truth(nil, mustEval(t, newEvaluator(t, text), exampleTable(true))); !slices.Equal(got, want) {
-			t.Errorf("%s: got %v, want %v", text, got, want)
+		evaluator := must(NewEvaluator(t.Context(), must(Parse(text)).AsCondition()))
+		v := mustEval(t, evaluator, exampleTable(true))
+		if got := v.Value(0).String() + " " + v.Value(1).String() + " " + v.Value(2).String(); got != want {
+			t.Errorf("%s: got %s, want %s", text, got, want)
 		}
 	}
 }

@@ -16,6 +16,7 @@ package expr
 import (
 	"slices"
 
+	"github.com/hengedb/henge/query/extract"
 	"github.com/hengedb/henge/segments/vector"
 )
 
@@ -28,6 +29,7 @@ type Expr struct {
 	Operators []Operator
 	Params    []string
 	Element   vector.Type
+	Extract   extract.Function
 }
 
 // Kind says which fields of an Expr are used.
@@ -43,6 +45,8 @@ const (
 	Chain      Kind = 5 // Args with Operators between them, applied from the left, so that a long sum is a shallow tree
 	Call       Kind = 6 // Name(Args...)
 	Lambda     Kind = 7 // (Params...) -> Args[0]
+	Extraction Kind = 8 // Extract(Args[0]), called Name; no text spells it
+	Condition  Kind = 9 // the truth of Args[0]: see AsCondition
 )
 
 // Operator is a binary operator, as it is written.

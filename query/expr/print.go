@@ -33,7 +33,9 @@ func (e *Expr) print(out *strings.Builder, least int) {
 		e.Args[0].print(out, unaryPrecedence)
 	case Chain:
 		e.printChain(out, len(e.Operators), least)
-	case Call:
+	case Condition:
+		e.Args[0].print(out, least)
+	case Call, Extraction:
 		out.WriteString(e.Name + "(")
 		printList(out, e.Args)
 		out.WriteByte(')')

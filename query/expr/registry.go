@@ -34,6 +34,7 @@ func init() {
 		conditionalFunctions, generalFunctions, mathFunctions, bitwiseFunctions, roundingFunctions,
 		stringFunctions, substringFunctions, matchFunctions, formatFunctions, lookupFunctions,
 		timeFunctions, addressFunctions, arrayFunctions, arraySearchFunctions, applyFunctions, divideFunctions,
+		hiddenFunctions,
 	} {
 		for _, f := range family {
 			functions[strings.ToLower(f.name)] = &f
@@ -58,7 +59,7 @@ func findFunction(name string) (*function, error) {
 		return nil, problem.New(problem.Unsupported, "the function %.*s is not supported", maxQuoted, name)
 	}
 	key = key[:min(len(key), maxQuoted)]
-	spellable := slices.DeleteFunc(slices.Sorted(maps.Keys(functions)), func(known string) bool { return known == DivideOrZero })
+	spellable := slices.DeleteFunc(slices.Sorted(maps.Keys(functions)), func(known string) bool { return strings.Contains(known, " ") })
 	nearest := slices.MinFunc(spellable, func(a, b string) int {
 		return levenshtein.ComputeDistance(key, a) - levenshtein.ComputeDistance(key, b)
 	})

@@ -61,10 +61,6 @@ func (r *result) addTexts(w *workspace, v *value, first int) {
 			w.charge(len(text))
 		}
 	}
-	var truth []bool
-	if scalars.kind.Numeric() {
-		truth = w.truth(scalars)
-	}
 
 	out := &r.built
 	if first == 0 {
@@ -89,29 +85,5 @@ func (r *result) addTexts(w *workspace, v *value, first int) {
 	}
 	for _, own := range v.spans {
 		out.AppendIDs(ids[own.from:own.to])
-		if truth != nil {
-			out.Longs = append(out.Longs, bit(slices.Contains(truth[own.from:own.to], true)))
-		}
 	}
-}
-
-// Truth reports for each row of v whether it is true: a positive number or the
-// text "true", or, in a multi-value row, any such value. Null is not true.
-//
-// A comparison over a multi-value column gives numbers, which leave Eval as text.
-// Eval keeps their truth in the vector's otherwise unused Longs, so pass its own
-// result here, not a copy.
-func Truth(dst []bool, v *vector.Vector) []bool {
-	dst = vector.Sized(dst, v.Len())
-	switch {
-	case v.Type == vector.Long || v.Type == vector.String && len(v.Longs) == len(dst):
-		markPositive(dst, v.Longs)
-	case v.Type.Numeric():
-		markPositive(dst, v.Doubles)
-	default:
-		for i := range dst {
-			dst[i] = slices.ContainsFunc(v.Row(i), func(id uint32) bool { return isTrue(v.Dict.Get(id)) })
-		}
-	}
-	return dst
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/hengedb/henge/query/cursor"
+	"github.com/hengedb/henge/segments"
 	"github.com/hengedb/henge/segments/kernels"
 )
 
@@ -59,6 +61,33 @@ func (s *indexSearch) constant(matches bool) *lookup {
 		return &lookup{mark: func([]uint64) {}}
 	}
 	return &lookup{rows: s.segmentRows, cost: s.maskCost(), mark: func(mask []uint64) { fill(mask, s.segmentRows, true) }}
+}
+
+// entries looks up the rows that hold some entries of a string column.
+func (s *indexSearch) entries(c *cursor.Cursor, stored *segments.Column, ranges []idRange) *lookup {
+	if len(ranges) == 0 {
+		return s.constant(false)
+	}
+	index, err := stored.Index()
+	if err != nil {
+		c.Fail(err)
+	}
+	if index == nil {
+		return nil
+	}
+	found := &lookup{mark: func(mask []uint64) {
+		for _, r := range ranges {
+			index.Mark(mask, r.from, r.to, s.spare)
+		}
+	}}
+	for _, r := range ranges {
+		const rangeCost, rowCost, denseCost = 50, 2, 4
+		rows := index.Count(r.from, r.to)
+		found.rows += rows
+		found.cost += rangeCost + min(rowCost*rows, denseCost*s.maskCost()*int(r.to-r.from))
+	}
+	found.rows = min(found.rows, s.segmentRows)
+	return found
 }
 
 // withMask lends use a mask of found's rows.

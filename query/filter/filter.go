@@ -27,8 +27,9 @@ type Test interface {
 
 // node is a Filter bound to one cursor.
 type node interface {
-	// match sets mask to the batch's rows that are true or, if asked, unknown.
-	match(mask []uint64, orUnknown bool)
+	// match sets mask to the batch's rows that are true or, if asked, unknown. Only
+	// the open rows matter: it must not fail on another, whose bit may be anything.
+	match(mask, open []uint64, orUnknown bool)
 	// lookup says how the segment's indexes give the same rows, or is nil if they cannot.
 	lookup(search *indexSearch, orUnknown bool) *lookup
 }
@@ -37,6 +38,7 @@ type node interface {
 func init() {
 	for name, value := range map[string]Filter{
 		"and": And{}, "or": Or{}, "not": Not{}, "is": Is{}, "constant": Constant{}, "column": Column{}, "expression": Expression{},
+		"computed": Computed{}, "comparison": Comparison{},
 	} {
 		gob.RegisterName("filter."+name, value)
 	}
@@ -46,6 +48,8 @@ func init() {
 	} {
 		gob.RegisterName("test."+name, value)
 	}
+	gob.RegisterName("extract.passing", Passing{})
+	gob.RegisterName("extract.passes", Passes{})
 }
 
 // Check reports what is wrong with a filter, such as a pattern that does not compile.

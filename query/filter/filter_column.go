@@ -16,6 +16,9 @@ func (f Column) Reads(names []string) []string { return append(names, f.Name) }
 
 func (f Column) bind(c *cursor.Cursor) (node, error) {
 	tester, err := NewTester(f.Test)
+	if c.Bind(f.Name).Computed() {
+		return guard(c, func(c *cursor.Cursor) node { return newComputedNode(tester, c, c.Bind(f.Name)) }), err
+	}
 	return &columnNode{Tester: tester, cursor: c, column: c.Bind(f.Name)}, err
 }
 
@@ -25,7 +28,7 @@ type columnNode struct {
 	column *cursor.Column
 }
 
-func (n *columnNode) match(mask []uint64, orUnknown bool) {
+func (n *columnNode) match(mask, _ []uint64, orUnknown bool) {
 	if n.column.Missing() {
 		fill(mask, n.cursor.Len(), n.ifMissing().holds(orUnknown))
 	} else if matches, known := n.matchBlock(); known {
@@ -72,27 +75,5 @@ func (n *columnNode) lookup(search *indexSearch, orUnknown bool) *lookup {
 	if withNull {
 		ranges = append([]idRange{{vector.NullID, vector.NullID + 1}}, ranges...)
 	}
-	if len(ranges) == 0 {
-		return search.constant(false)
-	}
-	index, err := stored.Index()
-	if err != nil {
-		n.cursor.Fail(err)
-	}
-	if index == nil {
-		return nil
-	}
-	found := &lookup{mark: func(mask []uint64) {
-		for _, r := range ranges {
-			index.Mark(mask, r.from, r.to, search.spare)
-		}
-	}}
-	for _, r := range ranges {
-		const rangeCost, rowCost, denseCost = 50, 2, 4
-		rows := index.Count(r.from, r.to)
-		found.rows += rows
-		found.cost += rangeCost + min(rowCost*rows, denseCost*search.maskCost()*int(r.to-r.from))
-	}
-	found.rows = min(found.rows, search.segmentRows)
-	return found
+	return search.entries(n.cursor, stored, ranges)
 }

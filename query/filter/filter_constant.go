@@ -15,6 +15,6 @@ type constantNode struct {
 	value  bool
 }
 
-func (n constantNode) match(mask []uint64, _ bool) { fill(mask, n.cursor.Len(), n.value) }
+func (n constantNode) match(mask, _ []uint64, _ bool) { fill(mask, n.cursor.Len(), n.value) }
 
 func (n constantNode) lookup(search *indexSearch, _ bool) *lookup { return search.constant(n.value) }

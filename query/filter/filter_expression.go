@@ -1,8 +1,6 @@
 package filter
 
 import (
-	"slices"
-
 	"github.com/hengedb/henge/query/cursor"
 	"github.com/hengedb/henge/query/expr"
 	"github.com/hengedb/henge/segments/vector"
@@ -15,32 +13,5 @@ type Expression struct{ Expression *expr.Expr }
 func (f Expression) Reads(names []string) []string { return append(names, f.Expression.Columns()...) }
 
 func (f Expression) bind(c *cursor.Cursor) (node, error) {
-	return &expressionNode{column: c.Compute(f.Expression, vector.Null)}, nil
+	return Computed{Expression: f.Expression.AsCondition(), Test: In{Values: []vector.Value{vector.LongValue(1)}}}.bind(c)
 }
-
-type expressionNode struct {
-	column *cursor.Column
-	truths []bool
-}
-
-func (n *expressionNode) match(mask []uint64, orUnknown bool) {
-	values := n.column.Vector()
-	n.truths = expr.Truth(n.truths[:0], values)
-	clear(mask)
-	for i, holds := range n.truths {
-		var bit uint64
-		if holds {
-			bit = 1
-		}
-		mask[i/64] |= bit << (i % 64)
-	}
-	if orUnknown {
-		for i := range n.truths {
-			if values.IsNull(i) || values.MultiValue() && slices.Contains(values.Row(i), vector.NullID) {
-				setBit(mask, i)
-			}
-		}
-	}
-}
-
-func (*expressionNode) lookup(*indexSearch, bool) *lookup { return nil }

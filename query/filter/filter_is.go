@@ -21,6 +21,6 @@ func (f Is) bind(c *cursor.Cursor) (node, error) {
 
 type isNode struct{ inner node }
 
-func (n isNode) match(mask []uint64, _ bool) { n.inner.match(mask, false) }
+func (n isNode) match(mask, open []uint64, _ bool) { n.inner.match(mask, open, false) }
 
 func (n isNode) lookup(search *indexSearch, _ bool) *lookup { return n.inner.lookup(search, false) }

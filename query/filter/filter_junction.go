@@ -27,10 +27,10 @@ func (f And) bind(c *cursor.Cursor) (node, error) { return bindJunction(f.Filter
 func (f Or) bind(c *cursor.Cursor) (node, error) { return bindJunction(f.Filters, false, c) }
 
 type junctionNode struct {
-	cursor *cursor.Cursor
-	all    bool // And, not Or
-	parts  []node
-	other  []uint64
+	cursor      *cursor.Cursor
+	all         bool // And, not Or
+	parts       []node
+	other, open []uint64
 }
 
 func bindJunction(filters []Filter, all bool, c *cursor.Cursor) (node, error) {
@@ -45,15 +45,17 @@ func bindJunction(filters []Filter, all bool, c *cursor.Cursor) (node, error) {
 	return junction, nil
 }
 
-func (n *junctionNode) match(mask []uint64, orUnknown bool) {
+func (n *junctionNode) match(mask, open []uint64, orUnknown bool) {
 	fill(mask, n.cursor.Len(), n.all)
-	n.other = vector.Sized(n.other, len(mask))
+	n.other, n.open = vector.Sized(n.other, len(mask)), append(n.open[:0], open...)
 	for _, part := range n.parts {
-		part.match(n.other, orUnknown)
+		part.match(n.other, n.open, orUnknown)
 		if n.all {
 			intersect(mask, n.other)
+			intersect(n.open, n.other)
 		} else {
 			unite(mask, n.other)
+			subtract(n.open, n.other)
 		}
 	}
 }

@@ -18,8 +18,8 @@ type notNode struct {
 	inner  node
 }
 
-func (n *notNode) match(mask []uint64, orUnknown bool) {
-	n.inner.match(mask, !orUnknown)
+func (n *notNode) match(mask, open []uint64, orUnknown bool) {
+	n.inner.match(mask, open, !orUnknown)
 	invert(mask, n.cursor.Len())
 }
 

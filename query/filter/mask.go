@@ -36,6 +36,22 @@ func unite(mask, other []uint64) {
 	}
 }
 
+func subtract(mask, other []uint64) {
+	for w, word := range other[:len(mask)] {
+		mask[w] &^= word
+	}
+}
+
+// anyOfRow sets mask to the rows that have a value in values, given a Vector's Offsets.
+func anyOfRow(mask, values []uint64, offsets []uint32) {
+	clear(mask)
+	for row := range len(offsets) - 1 {
+		for i := offsets[row]; i < offsets[row+1]; i++ {
+			mask[row/64] |= values[i/64] >> (i % 64) & 1 << (row % 64)
+		}
+	}
+}
+
 func setBit(mask []uint64, i int) { mask[i/64] |= 1 << (i % 64) }
 
 func hasBit(mask []uint64, i int) bool { return mask[i/64]>>(i%64)&1 != 0 }

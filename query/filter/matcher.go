@@ -60,9 +60,9 @@ func (m *Matcher) Narrow(candidates *Candidates) {
 		if candidates != nil && candidates.settled[i] {
 			continue
 		}
-		// Few rows are cheaper gathered, and an expression must not fail on a row that is out already.
-		_, mayFail := condition.(*expressionNode)
-		if started && (mayFail || kernels.Count(m.mask)*8 < m.cursor.Len()) {
+		// Few rows are cheaper gathered, and what is computed needs them gathered anyway.
+		_, computes := condition.(*guarded)
+		if started && (computes || kernels.Count(m.mask)*8 < m.cursor.Len()) {
 			m.keepMatches()
 			started = false
 		}
@@ -87,7 +87,7 @@ func (m *Matcher) start() {
 }
 
 func (m *Matcher) apply(condition node) {
-	condition.match(m.other, false)
+	condition.match(m.other, m.mask, false)
 	intersect(m.mask, m.other)
 }
 

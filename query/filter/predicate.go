@@ -57,6 +57,14 @@ func (p *predicate) ifMissing() truth {
 	return p.nullText
 }
 
+// ofNull is what the test says of a null in a column of some type.
+func (p *predicate) ofNull(t vector.Type) truth {
+	if t.Numeric() {
+		return p.nullNumber
+	}
+	return p.nullText
+}
+
 // numberTest tests a batch of a numeric column. It need not be right for null rows.
 type numberTest interface {
 	match(mask []uint64, values *vector.Vector)

@@ -112,7 +112,9 @@ func (t Polygon) compile() (*predicate, error) {
 	}
 	return spatial(2, box.Overlaps, func(point []float32) (inside bool) {
 		// With the point as the origin, count the edges that cross the positive x axis.
-		corner := func(i int) (x, y float64) { return float64(t.X[i]) - float64(point[0]), float64(t.Y[i]) - float64(point[1]) }
+		corner := func(i int) (x, y float64) {
+			return float64(t.X[i]) - float64(point[0]), float64(t.Y[i]) - float64(point[1])
+		}
 		for i := range t.X {
 			ax, ay := corner(i)
 			bx, by := corner((i + 1) % len(t.X))

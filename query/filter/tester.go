@@ -50,13 +50,7 @@ func (t *Tester) matchRows(mask []uint64, v *vector.Vector, orUnknown bool) {
 			}
 		}
 	case v.MultiValue():
-		values := t.matchValues(v, orUnknown)
-		clear(mask)
-		for row := range v.Len() {
-			for i := v.Offsets[row]; i < v.Offsets[row+1]; i++ {
-				mask[row/64] |= values[i/64] >> (i % 64) & 1 << (row % 64)
-			}
-		}
+		anyOfRow(mask, t.matchValues(v, orUnknown), v.Offsets)
 	default:
 		t.matchIDs(mask, v, t.nullText.holds(orUnknown))
 	}

@@ -11,12 +11,13 @@ var Dimensions = Registry[plan.Dimension]{
 	Noun:      "dimension spec",
 	Default:   "default",
 	Shorthand: plainDimension,
-	Lacking:   []string{"extraction", "lookup"},
 }
 
 func init() {
 	Dimensions.Readers = Readers[plan.Dimension]{
 		"default":        defaultDimension,
+		"extraction":     extractionDimension,
+		"lookup":         lookupDimension,
 		"listFiltered":   listFilteredDimension,
 		"regexFiltered":  regexFilteredDimension,
 		"prefixFiltered": prefixFilteredDimension,
@@ -31,5 +32,11 @@ func defaultDimension(o *jsonobject.Object) plan.Dimension {
 	dimension := plainDimension(RequiredText(o, "dimension"))
 	o.Read("outputName", &dimension.Name)
 	dimension.Type = columnType(o, "outputType", vector.String)
+	return dimension
+}
+
+func extractionDimension(o *jsonobject.Object) plan.Dimension {
+	dimension := defaultDimension(o)
+	dimension.Expression = requiredExtraction(o).of(dimension.Column)
 	return dimension
 }

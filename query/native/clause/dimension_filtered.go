@@ -34,8 +34,8 @@ func prefixFilteredDimension(o *jsonobject.Object) plan.Dimension {
 func delegateKeeping(o *jsonobject.Object, keep filter.Test) plan.Dimension {
 	dimension := Dimensions.ReadRequired(o, "delegate")
 	if dimension.Keep != nil {
-		o.Failf("delegate", problem.Unsupported, "a filtered dimension spec within another is not supported")
+		dimension.Expression = dimension.Values()
 	}
-	dimension.Keep = keep
+	dimension.Keep, dimension.Drop = keep, false
 	return dimension
 }

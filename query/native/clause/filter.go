@@ -1,6 +1,7 @@
 package clause
 
 import (
+	"github.com/hengedb/henge/query/expr"
 	"github.com/hengedb/henge/query/filter"
 	"github.com/hengedb/henge/query/jsonobject"
 )
@@ -8,40 +9,44 @@ import (
 // Filters reads filters.
 var Filters = Registry[filter.Filter]{
 	Noun:    "filter",
-	Lacking: []string{"columnComparison", "extraction", "javascript", "arrayContainsElement", "bloom"},
+	Lacking: []string{"bloom"},
 }
 
 // A family whose readers read the family again cannot list them in its declaration.
 func init() {
 	Filters.Readers = Readers[filter.Filter]{
-		"selector":   onDimension(selectorTest),
-		"equals":     onColumn(equalsTest),
-		"null":       onColumn(nullTest),
-		"in":         inFilter,
-		"inType":     typedInFilter,
-		"bound":      onDimension(boundTest),
-		"range":      onColumn(rangeTest),
-		"interval":   intervalFilter,
-		"like":       onDimension(likeTest),
-		"regex":      onDimension(regexTest),
-		"search":     onDimension(searchTest),
-		"spatial":    spatialFilter,
-		"expression": expressionFilter,
-		"and":        andFilter,
-		"or":         orFilter,
-		"not":        notFilter,
-		"istrue":     isFilter(true),
-		"isfalse":    isFilter(false),
-		"true":       constantFilter(true),
-		"false":      constantFilter(false),
+		"selector":             onDimension(selectorTest),
+		"equals":               onColumn(equalsTest),
+		"null":                 onColumn(nullTest),
+		"in":                   inFilter,
+		"inType":               typedInFilter,
+		"bound":                onDimension(boundTest),
+		"range":                onColumn(rangeTest),
+		"interval":             intervalFilter,
+		"like":                 onDimension(likeTest),
+		"regex":                onDimension(regexTest),
+		"search":               onDimension(searchTest),
+		"spatial":              spatialFilter,
+		"expression":           expressionFilter,
+		"extraction":           extractionFilter,
+		"javascript":           javaScriptFilter,
+		"columnComparison":     comparisonFilter,
+		"arrayContainsElement": onColumn(elementTest),
+		"and":                  andFilter,
+		"or":                   orFilter,
+		"not":                  notFilter,
+		"istrue":               isFilter(true),
+		"isfalse":              isFilter(false),
+		"true":                 constantFilter(true),
+		"false":                constantFilter(false),
 	}
 }
 
-// filteredDimension reads the column of one of Druid's older filters.
-func filteredDimension(o *jsonobject.Object) string {
-	o.Refuse("extractionFn")
+// filteredDimension reads what one of Druid's older filters tests: a column, or what is extracted from one.
+func filteredDimension(o *jsonobject.Object) *expr.Expr {
 	o.Accept("filterTuning")
-	return RequiredText(o, "dimension")
+	column := RequiredText(o, "dimension")
+	return extractions.Read(o, o.Field("extractionFn")).of(column)
 }
 
 // filteredColumn reads the column of one of the newer, typed filters.
@@ -52,7 +57,7 @@ func filteredColumn(o *jsonobject.Object) string {
 
 func onDimension(test func(*jsonobject.Object) filter.Test) func(*jsonobject.Object) filter.Filter {
 	return func(o *jsonobject.Object) filter.Filter {
-		return filter.Column{Name: filteredDimension(o), Test: test(o)}
+		return filter.On(filteredDimension(o), test(o))
 	}
 }
 

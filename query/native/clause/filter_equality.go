@@ -1,6 +1,7 @@
 package clause
 
 import (
+	"github.com/hengedb/henge/query/expr"
 	"github.com/hengedb/henge/query/filter"
 	"github.com/hengedb/henge/query/jsonobject"
 	"github.com/hengedb/henge/query/problem"
@@ -19,6 +20,19 @@ func equalsTest(o *jsonobject.Object) filter.Test {
 	return oneOf(typedValue(o, o.Field("matchValue"), t))
 }
 
+// elementTest is for scalar and multi-value columns, in which Druid finds no null element.
+func elementTest(o *jsonobject.Object) filter.Test {
+	o.Require("elementMatchValueType")
+	t := columnType(o, "elementMatchValueType", vector.String)
+	if t == vector.Float {
+		t = vector.Double
+	}
+	if o.Field("elementMatchValue") == nil {
+		return oneOf()
+	}
+	return oneOf(typedValue(o, o.Field("elementMatchValue"), t))
+}
+
 func inFilter(o *jsonobject.Object) filter.Filter {
 	return membership(filteredDimension(o), spelledValues(o, "values"))
 }
@@ -34,13 +48,13 @@ func typedInFilter(o *jsonobject.Object) filter.Filter {
 			values = append(values, typedValue(o, element, t))
 		}
 	}
-	return membership(column, values)
+	return membership(&expr.Expr{Kind: expr.Identifier, Name: column}, values)
 }
 
 // membership makes an empty list false, and not unknown, for a null row too.
-func membership(column string, values []vector.Value) filter.Filter {
+func membership(input *expr.Expr, values []vector.Value) filter.Filter {
 	if len(values) == 0 {
 		return filter.Constant{}
 	}
-	return filter.Column{Name: column, Test: oneOf(values...)}
+	return filter.On(input, oneOf(values...))
 }

@@ -1,6 +1,9 @@
 package clause
 
 import (
+	"reflect"
+
+	"github.com/hengedb/henge/query/expr"
 	"github.com/hengedb/henge/query/filter"
 	"github.com/hengedb/henge/query/jsonobject"
 	"github.com/hengedb/henge/query/problem"
@@ -34,14 +37,16 @@ func orFilter(o *jsonobject.Object) filter.Filter {
 	var parts []filter.Filter
 	listAt := map[string]int{}
 	for _, part := range junctionFields(o) {
-		column, list, isList := asList(part)
-		if at, listed := listAt[column]; isList && listed {
-			_, earlier, _ := asList(parts[at])
-			parts[at] = membership(column, append(earlier.Values, list.Values...))
-			continue
-		}
-		if isList {
-			listAt[column] = len(parts)
+		if input, list, isList := asList(part); isList {
+			key := input.String()
+			if at, listed := listAt[key]; listed {
+				// Extraction functions that differ can print alike.
+				if same, earlier, _ := asList(parts[at]); reflect.DeepEqual(same, input) {
+					parts[at] = filter.On(input, oneOf(append(earlier.Values, list.Values...)...))
+					continue
+				}
+			}
+			listAt[key] = len(parts)
 		}
 		parts = append(parts, part)
 	}
@@ -51,10 +56,16 @@ func orFilter(o *jsonobject.Object) filter.Filter {
 	return filter.Or{Filters: parts}
 }
 
-func asList(f filter.Filter) (column string, list filter.In, ok bool) {
-	leaf, _ := f.(filter.Column)
-	list, ok = leaf.Test.(filter.In)
-	return leaf.Name, list, ok
+func asList(f filter.Filter) (input *expr.Expr, list filter.In, ok bool) {
+	switch leaf := f.(type) {
+	case filter.Column:
+		input = &expr.Expr{Kind: expr.Identifier, Name: leaf.Name}
+		list, ok = leaf.Test.(filter.In)
+	case filter.Computed:
+		input = leaf.Expression
+		list, ok = leaf.Test.(filter.In)
+	}
+	return input, list, ok
 }
 
 // junctionFields skips nulls, as Druid does.

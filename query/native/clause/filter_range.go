@@ -49,12 +49,12 @@ func requireBound(o *jsonobject.Object) {
 }
 
 func intervalFilter(o *jsonobject.Object) filter.Filter {
-	column := filteredDimension(o)
+	input := filteredDimension(o)
 	var within filter.Or
 	for _, interval := range chrono.Condense(intervalList(o)) {
-		within.Filters = append(within.Filters, filter.Column{Name: column, Test: filter.Range{
+		within.Filters = append(within.Filters, filter.On(input, filter.Range{
 			Lower: vector.LongValue(interval.Start), Upper: vector.LongValue(interval.End), UpperOpen: true,
-		}})
+		}))
 	}
 	if len(within.Filters) == 1 {
 		return within.Filters[0]

@@ -73,11 +73,13 @@ func equalToHaving(o *jsonobject.Object) filter.Filter {
 	return columnIs(column, filter.Range{Lower: value, Upper: value}, true)
 }
 
-// dimSelectorHaving does not tell null from the empty string, as Druid's does not.
+// dimSelectorHaving does not tell null from the empty string, and extracts nothing from null, as in Druid.
 func dimSelectorHaving(o *jsonobject.Object) filter.Filter {
-	column, value := filteredDimension(o), vector.StringValue(o.Text("value"))
+	input, value := filteredDimension(o), vector.StringValue(o.Text("value"))
+	column, null := o.Text("dimension"), vector.Value{}
 	if value.Text == "" {
-		return columnIs(column, oneOf(value, vector.Value{}), true)
+		return filter.Or{Filters: []filter.Filter{columnIs(column, oneOf(null), true), filter.On(input, oneOf(value, null))}}
 	}
-	return columnIs(column, oneOf(value), true)
+	matches := filter.Is{Filter: filter.On(input, oneOf(value)), Value: true}
+	return filter.And{Filters: []filter.Filter{columnIs(column, oneOf(null), false), matches}}
 }
