@@ -15,9 +15,10 @@ type Column struct {
 	evaluator *expr.Evaluator // of a computed column
 	castTo    vector.Type
 
-	source *Source // in which the next two were looked up
+	source *Source // in which the next three were looked up
 	stored *segments.Column
 	whole  *vector.Vector
+	join   int // 1 + the position in Joined of the table that whole is from, or 0
 
 	values       *vector.Vector
 	readAt       uint64 // the cursor's moves when values was read
@@ -55,7 +56,13 @@ func (c *Column) lookUp() {
 	if c.source == source || c.evaluator != nil {
 		return
 	}
-	c.source, c.stored, c.whole = source, nil, nil
+	c.source, c.stored, c.whole, c.join = source, nil, nil, 0
+	for j, joined := range source.Joined {
+		if name, prefixed := Unprefixed(c.name, joined.Prefix); prefixed {
+			c.whole, c.join = joined.Table.Column(name), j+1
+			return
+		}
+	}
 	if source.Table != nil {
 		c.whole = source.Table.Column(c.name)
 		return
@@ -106,6 +113,10 @@ func (c *Column) read() *vector.Vector {
 		c.stored.Read(&c.buffer, cursor.from, cursor.to, &c.scratch)
 	case c.stored != nil:
 		c.stored.Gather(&c.buffer, cursor.rows, &c.scratch)
+	case c.join > len(cursor.partners):
+		return c.compute() // a join's condition cannot see a later join
+	case c.join > 0 && c.whole != nil:
+		c.buffer.Take(c.whole, cursor.partners[c.join-1])
 	case c.whole != nil && cursor.rows == nil:
 		return c.whole.Slice(cursor.from, cursor.to)
 	case c.whole != nil:

@@ -26,6 +26,7 @@ type Virtual struct {
 type Source struct {
 	Segment *segments.Segment
 	Table   *vector.Table
+	Joined  []Joined
 	// Number and FirstRow place the source's rows in the order of all input.
 	Number   uint64
 	FirstRow int64
@@ -45,6 +46,8 @@ type Cursor struct {
 	from, to int
 	rows     []uint32 // nil while the rows are the range [from, to)
 	buffer   []uint32 // backs rows after Narrow and Follow
+	// partners has, for each join so far, the row of its table that goes with each of rows.
+	partners [][]uint32
 	moves    uint64
 }
 
@@ -82,13 +85,13 @@ func (c *Cursor) Source() *Source { return c.source }
 
 // SetRange moves to rows [from, to).
 func (c *Cursor) SetRange(from, to int) {
-	c.from, c.to, c.rows = from, to, nil
+	c.from, c.to, c.rows, c.partners = from, to, nil, c.partners[:0]
 	c.moves++
 }
 
 // SetRows moves to the given rows, which ascend and may repeat. The slice is not copied.
 func (c *Cursor) SetRows(rows []uint32) {
-	c.from, c.to, c.rows = 0, len(rows), rows
+	c.from, c.to, c.rows, c.partners = 0, len(rows), rows, c.partners[:0]
 	c.moves++
 }
 
@@ -107,8 +110,10 @@ func (c *Cursor) Follow(leader *Cursor, positions []uint32) {
 			rows[i] = leader.rows[position]
 		}
 	}
+	partners := leader.partners
 	c.source, c.buffer = leader.source, rows
 	c.SetRows(rows)
+	c.followPartners(partners, positions)
 }
 
 // Len counts the rows of the batch.

@@ -20,6 +20,11 @@ import (
 type Catalog interface {
 	// Segments lists the live segments whose time chunk overlaps the intervals.
 	Segments(dataSource string, intervals []chrono.Interval) ([]Segment, error)
+	Fetcher
+}
+
+// Fetcher reads segments.
+type Fetcher interface {
 	// Fetch runs the request wherever its segments are. No segment is in two
 	// partial results, and each is in one unless the user allowed otherwise.
 	Fetch(ctx context.Context, r *Request) ([]*Partial, error)
@@ -68,4 +73,14 @@ type Page struct {
 
 	// Segment is, for a Scan, the name of the segment that the rows are from.
 	Segment string
+
+	// Passed is, for a paged Scan, the plan.Place of each row of Rows, with that row passed.
+	Passed []int
+	// Finished names the segments whose places a paged Scan no longer needs.
+	Finished []string
+	// Dimensions names, for a paged Scan, the segment's columns that are neither time nor metric.
+	Dimensions []string
+
+	// Descriptions is the whole result of a Describe, by time chunk and then by age.
+	Descriptions []Description
 }

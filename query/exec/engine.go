@@ -47,6 +47,9 @@ func (e *Engine) Run(ctx context.Context, r *Request, open []*segments.Segment) 
 	if err != nil {
 		return nil, err
 	}
+	if r.Query.Describe != nil {
+		return e.runDescribe(ctx, r, open)
+	}
 	if r.Query.Scan != nil {
 		return e.runScan(ctx, r, open)
 	}

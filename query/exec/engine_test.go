@@ -80,6 +80,9 @@ func (c *halvingCatalog) Fetch(ctx context.Context, r *Request) (partials []*Par
 
 func (c *halvingCatalog) ask(ctx context.Context, q plan.Query) (rows []string, err error) {
 	q.Intervals = []chrono.Interval{chrono.Eternity}
+	if q.From == nil {
+		q.From = []plan.Source{{Table: "events"}}
+	}
 	err = c.engine.Query(ctx, &q, c, func(page *Page) error {
 		for row := page.From; row < page.To; row++ {
 			var cells []string
@@ -183,7 +186,7 @@ func TestTooManyEmptyBucketsAreRefusedUnlessLimited(t *testing.T) {
 
 func TestOtherWireVersionIsRefused(t *testing.T) {
 	var wire bytes.Buffer
-	if err := (&Request{Query: &plan.Query{DataSource: "events"}}).Encode(&wire); err != nil {
+	if err := (&Request{Query: &plan.Query{From: []plan.Source{{Table: "events"}}}}).Encode(&wire); err != nil {
 		t.Fatal(err)
 	}
 	wire.Bytes()[0]++

@@ -2,23 +2,21 @@ package exec
 
 import (
 	"github.com/hengedb/henge/query/cursor"
-	"github.com/hengedb/henge/segments/vector"
 )
 
 // expansion repeats each row of a batch once for each combination of its keys' values.
 type expansion struct {
-	original, rows []uint32
-	codes          [][]uint32
-	at             []uint32 // by key: which of the row's values is next
+	original cursor.Batch
+	rows     []uint32 // positions in original
+	codes    [][]uint32
+	at       []uint32 // by key: which of the row's values is next
 }
 
 // each moves the cursor over the repeated rows, a batch at a time however many
 // one row makes, and gives visit their codes. offsets[k] is empty if key k has one code for each row.
 func (x *expansion) each(c *cursor.Cursor, codes, offsets [][]uint32, visit func(codes [][]uint32) error) error {
-	x.original = vector.Sized(x.original, c.Len())
-	for i := range x.original {
-		x.original[i] = uint32(c.Row(i))
-	}
+	n := c.Len()
+	c.Save(&x.original)
 	if x.codes == nil {
 		x.codes, x.at = make([][]uint32, len(codes)), make([]uint32, len(codes))
 	}
@@ -28,12 +26,12 @@ func (x *expansion) each(c *cursor.Cursor, codes, offsets [][]uint32, visit func
 		}
 		return offsets[k][i], offsets[k][i+1]
 	}
-	for i, row := range x.original {
+	for i := range n {
 		for k := range x.at {
 			x.at[k], _ = bounds(k, i)
 		}
 		for more := true; more; {
-			x.rows = append(x.rows, row)
+			x.rows = append(x.rows, uint32(i))
 			more = false
 			for k, at := range x.at {
 				x.codes[k] = append(x.codes[k], codes[k][at])
@@ -43,7 +41,7 @@ func (x *expansion) each(c *cursor.Cursor, codes, offsets [][]uint32, visit func
 					x.at[k] = first
 				}
 			}
-			if len(x.rows) == cursor.BatchRows || !more && i == len(x.original)-1 {
+			if len(x.rows) == cursor.BatchRows || !more && i == n-1 {
 				if err := x.flush(c, visit); err != nil {
 					return err
 				}
@@ -54,7 +52,7 @@ func (x *expansion) each(c *cursor.Cursor, codes, offsets [][]uint32, visit func
 }
 
 func (x *expansion) flush(c *cursor.Cursor, visit func(codes [][]uint32) error) error {
-	c.SetRows(x.rows)
+	c.Revisit(&x.original, x.rows)
 	err := visit(x.codes)
 	x.rows = x.rows[:0]
 	for k := range x.codes {

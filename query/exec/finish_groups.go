@@ -23,6 +23,12 @@ func (e *Engine) finishGroups(ctx context.Context, q *plan.Query, partials []*Pa
 	if page.Buckets, err = emptyBuckets(ctx, q, merged, covered); err != nil {
 		return err
 	}
+	if len(g.Sets) > 0 {
+		if g, merged, err = groupBySets(ctx, g, merged); err != nil {
+			return err
+		}
+	}
+	defer merged.release() // a query may have more subqueries to run
 	table, err := resultTable(ctx, g, merged, timeOfAll(q, covered))
 	if err != nil {
 		return err

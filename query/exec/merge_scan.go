@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"container/heap"
 	"context"
 	"maps"
@@ -13,17 +14,22 @@ import (
 // few at a time. Every request says where to resume in each segment, so any
 // replica can answer it.
 type scanMerge struct {
-	request      *Request
-	catalog      Catalog
-	segments     map[uint64]*Segment // with Resume past the rows that were taken
-	runs         map[*scanRun]bool
+	scan         *plan.Scan
 	heads        scanHeads
 	skip, wanted int64
+}
+
+// scanInput is how far a scan has come in one of its inputs.
+type scanInput struct {
+	input
+	segments map[uint64]*Segment // with Resume past the rows that were taken
+	runs     map[*scanRun]bool
 }
 
 // scanRun is one partial result. The rows that follow it come after all of its
 // own, but may come before any other run's.
 type scanRun struct {
+	input      *scanInput
 	unfinished []uint64
 	pieces     int // not yet drained
 }
@@ -31,8 +37,9 @@ type scanRun struct {
 // scanHead is what is left of a piece.
 type scanHead struct {
 	*scanPiece
-	run  *scanRun
-	next int
+	run    *scanRun
+	passed []int // of a paged scan
+	next   int
 }
 
 func (h *scanHead) key() scanKey { return h.Keys[h.next] }
@@ -50,20 +57,20 @@ func (h *scanHeads) Pop() any {
 	return head
 }
 
-func mergeScan(ctx context.Context, r *Request, catalog Catalog, emit func(*Page) error) error {
+func mergeScan(ctx context.Context, scan *plan.Scan, inputs []input, emit func(*Page) error) error {
 	const unlimited = 1 << 61
-	scan := r.Query.Scan
-	m := &scanMerge{
-		request: r, catalog: catalog, segments: make(map[uint64]*Segment, len(r.Segments)), runs: map[*scanRun]bool{},
-		skip: min(scan.Offset, unlimited), wanted: unlimited,
-	}
+	m := &scanMerge{scan: scan, skip: min(scan.Offset, unlimited), wanted: unlimited}
 	if scan.Limit > 0 {
 		m.wanted = min(scan.Limit, unlimited)
 	}
-	for _, segment := range r.Segments {
-		m.segments[segment.Number] = &segment
+	var err error
+	for i := 0; i < len(inputs) && err == nil; i++ {
+		in := &scanInput{input: inputs[i], segments: map[uint64]*Segment{}, runs: map[*scanRun]bool{}}
+		for _, segment := range in.request.Segments {
+			in.segments[segment.Number] = &segment
+		}
+		err = m.fetch(ctx, in, slices.Collect(maps.Keys(in.segments)))
 	}
-	err := m.fetch(ctx, slices.Collect(maps.Keys(m.segments)))
 	for err == nil && len(m.heads) > 0 && m.wanted > 0 {
 		head := heap.Pop(&m.heads).(*scanHead)
 		if err := m.take(head, emit); err != nil {
@@ -72,65 +79,83 @@ func mergeScan(ctx context.Context, r *Request, catalog Catalog, emit func(*Page
 		if head.next < len(head.Keys) {
 			heap.Push(&m.heads, head)
 		} else if head.run.pieces--; head.run.pieces == 0 && m.wanted > 0 {
-			delete(m.runs, head.run)
-			err = m.fetch(ctx, head.run.unfinished)
+			delete(head.run.input.runs, head.run)
+			err = m.fetch(ctx, head.run.input, head.run.unfinished)
 		}
 	}
 	return err
 }
 
-// take emits a head's rows up to the next row of any other.
+// take emits a head's rows up to the next row of any other, and those that tie with it.
 func (m *scanMerge) take(head *scanHead, emit func(*Page) error) error {
 	from, count := head.next, len(head.Keys)-head.next
 	if len(m.heads) > 0 {
-		count, _ = slices.BinarySearchFunc(head.Keys[from:], m.heads[0].key(), scanKey.compare)
+		count, _ = slices.BinarySearchFunc(head.Keys[from:], m.heads[0].key(), func(key, other scanKey) int { return cmp.Or(key.compare(other), -1) })
 	}
 	head.next += count
-	segment, lastRow := m.segments[head.Segment], int(head.Keys[head.next-1].Row)
-	if segment.Resume = lastRow + 1; m.request.Query.Scan.Order == plan.Descending {
-		segment.Resume = head.SegmentRows + lastRow
-	}
+	segment := head.run.input.segments[head.Segment]
+	segment.Resume = m.passed(head.scanPiece, head.Keys[head.next-1])
 	skipped := min(m.skip, int64(count))
 	kept := min(m.wanted, int64(count)-skipped)
 	m.skip, m.wanted = m.skip-skipped, m.wanted-kept
 	if kept == 0 {
 		return nil
 	}
-	return emit(&Page{Rows: head.Rows, From: from + int(skipped), To: from + int(skipped+kept), Segment: segment.Name})
+	return emit(&Page{
+		Rows: head.Rows, From: from + int(skipped), To: from + int(skipped+kept),
+		Segment: segment.Name, Passed: head.passed, Dimensions: head.Dimensions,
+	})
 }
 
-func (m *scanMerge) fetch(ctx context.Context, numbers []uint64) error {
+// passed counts the rows of a piece's segment up to and including a key's.
+func (m *scanMerge) passed(piece *scanPiece, key scanKey) int {
+	if m.scan.Order == plan.Descending {
+		return piece.SegmentRows + int(key.Row)
+	}
+	return int(key.Row) + 1
+}
+
+func (m *scanMerge) fetch(ctx context.Context, in *scanInput, numbers []uint64) error {
 	if len(numbers) == 0 {
 		return nil
 	}
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if len(m.runs) >= maxScanRuns {
+	if len(in.runs) >= maxScanRuns {
 		// Requests split among replicas again and again: start over from where each segment is.
-		for run := range m.runs {
+		for run := range in.runs {
 			numbers = append(numbers, run.unfinished...)
 		}
-		for _, head := range m.heads {
-			numbers = append(numbers, head.Segment)
-		}
-		m.runs, m.heads = map[*scanRun]bool{}, nil
+		m.heads = slices.DeleteFunc(m.heads, func(head *scanHead) bool {
+			if head.run.input == in {
+				numbers = append(numbers, head.Segment)
+			}
+			return head.run.input == in
+		})
+		heap.Init(&m.heads)
+		clear(in.runs)
 	}
 	slices.Sort(numbers)
-	request := m.request.With(nil)
+	request := in.request.With(nil)
 	request.MaxRows = int(min(scanPageRows, m.skip+m.wanted))
 	for _, number := range slices.Compact(numbers) {
-		request.Segments = append(request.Segments, *m.segments[number])
+		request.Segments = append(request.Segments, *in.segments[number])
 	}
-	partials, err := m.catalog.Fetch(ctx, request)
+	partials, err := in.fetcher.Fetch(ctx, request)
 	if err != nil {
 		return err
 	}
 	for _, partial := range partials {
-		run := &scanRun{unfinished: partial.content.Unfinished, pieces: len(partial.content.Pieces)}
+		run := &scanRun{input: in, unfinished: partial.content.Unfinished, pieces: len(partial.content.Pieces)}
 		for _, piece := range partial.content.Pieces {
-			m.runs[run] = true
-			heap.Push(&m.heads, &scanHead{scanPiece: piece, run: run})
+			head := &scanHead{scanPiece: piece, run: run}
+			if in.runs[run] = true; m.scan.Paged {
+				for _, key := range piece.Keys {
+					head.passed = append(head.passed, m.passed(piece, key))
+				}
+			}
+			heap.Push(&m.heads, head)
 		}
 	}
 	return nil

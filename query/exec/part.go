@@ -8,6 +8,7 @@ import (
 	"github.com/hengedb/henge/query/chrono"
 	"github.com/hengedb/henge/query/cursor"
 	"github.com/hengedb/henge/query/filter"
+	"github.com/hengedb/henge/query/join"
 	"github.com/hengedb/henge/query/plan"
 	"github.com/hengedb/henge/segments"
 	"github.com/hengedb/henge/segments/kernels"
@@ -19,6 +20,7 @@ type part struct {
 	source cursor.Source
 	steps  []segments.RowRange // ascending; none crosses a multiple of stepRows
 	rows   int
+	joins  []*join.Table
 
 	search     sync.Once
 	candidates *filter.Candidates
@@ -35,6 +37,15 @@ func timeRanges(intervals []chrono.Interval) []segments.TimeRange {
 // newParts leaves out the segments with no row in the intervals.
 func newParts(r *Request, open []*segments.Segment) ([]*part, error) {
 	var parts []*part
+	var joins []*join.Table
+	var joined []cursor.Joined
+	for _, j := range r.Query.Joins {
+		table, err := join.NewTable(j)
+		if err != nil {
+			return nil, err
+		}
+		joins, joined = append(joins, table), append(joined, table.Joined)
+	}
 	all := timeRanges(r.Query.Intervals)
 	for i, segment := range r.Segments {
 		times := all
@@ -45,7 +56,7 @@ func newParts(r *Request, open []*segments.Segment) ([]*part, error) {
 		if err != nil {
 			return nil, err
 		}
-		p := &part{Segment: segment, source: cursor.Source{Segment: open[i], Number: segment.Number}}
+		p := &part{Segment: segment, joins: joins, source: cursor.Source{Segment: open[i], Joined: joined, Number: segment.Number}}
 		left := segments.RowRange{From: segment.Resume, To: open[i].Info().Rows}
 		if r.Query.Scan != nil && r.Query.Scan.Order == plan.Descending {
 			left = segments.RowRange{To: left.To - segment.Resume}
@@ -69,12 +80,38 @@ type walker struct {
 	cursor  *cursor.Cursor
 	matcher *filter.Matcher
 	rows    []uint32
+
+	probers []*join.Prober
+	paired  *filter.Matcher // the conditions that read a join's right side
 }
 
 func newWalker(ctx context.Context, q *plan.Query) (*walker, error) {
-	c := cursor.New(ctx, q.Virtual)
-	matcher, err := filter.NewMatcher(q.Filter, c)
-	return &walker{cursor: c, matcher: matcher}, err
+	w := &walker{cursor: cursor.New(ctx, q.Virtual)}
+	for _, j := range q.Joins {
+		prober, err := join.NewProber(j, w.cursor)
+		if err != nil {
+			return nil, err
+		}
+		w.probers = append(w.probers, prober)
+	}
+	before, after := join.SplitFilter(q)
+	var err error
+	if w.paired, err = filter.NewMatcher(after, w.cursor); err != nil {
+		return nil, err
+	}
+	w.matcher, err = filter.NewMatcher(before, w.cursor)
+	return w, err
+}
+
+// pair calls visit on each batch that the joins from the next on make of the cursor's.
+func (w *walker) pair(p *part, next int, visit func() error) error {
+	if next < len(w.probers) {
+		return w.probers[next].Each(p.joins[next], func() error { return w.pair(p, next+1, visit) })
+	}
+	if w.paired.Narrow(nil); w.cursor.Len() == 0 || w.cursor.Err() != nil {
+		return w.cursor.Err()
+	}
+	return visit()
 }
 
 // walk calls visit with the cursor on each batch of a step's matching rows.
@@ -86,7 +123,7 @@ func (w *walker) walk(p *part, step segments.RowRange, visit func() error) error
 	}
 	offer := func() error {
 		if w.matcher.Narrow(p.candidates); w.cursor.Len() > 0 && w.cursor.Err() == nil {
-			if err := visit(); err != nil {
+			if err := w.pair(p, 0, visit); err != nil {
 				return err
 			}
 		}

@@ -3,6 +3,7 @@ package exec
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 	"slices"
 	"sync"
@@ -21,14 +22,6 @@ type scanKey struct{ Time, Origin, Segment, Row int64 }
 func (k scanKey) compare(other scanKey) int {
 	return cmp.Or(cmp.Compare(k.Time, other.Time), cmp.Compare(k.Origin, other.Origin),
 		cmp.Compare(k.Segment, other.Segment), cmp.Compare(k.Row, other.Row))
-}
-
-// scanPiece is the next rows of one segment, in the scan's order.
-type scanPiece struct {
-	Segment     uint64
-	SegmentRows int
-	Keys        []scanKey
-	Rows        *vector.Table
 }
 
 // scanPart is a part with the first of its matching rows.
@@ -81,9 +74,9 @@ func (e *Engine) runScan(ctx context.Context, r *Request, open []*segments.Segme
 	}
 	content.Pieces = make([]*scanPiece, len(contributing))
 	err = e.eachScanPart(ctx, r.Query, contributing, func(ctx context.Context, w *walker, i int) error {
-		return e.step(ctx, contributing[i].source.Segment, func() error {
-			content.Pieces[i] = readPiece(r.Query, w.cursor, contributing[i])
-			return w.cursor.Err()
+		return e.step(ctx, contributing[i].source.Segment, func() (err error) {
+			content.Pieces[i], err = e.readPiece(r.Query, w, contributing[i])
+			return err
 		})
 	})
 	return &Partial{content: content}, err
@@ -123,6 +116,8 @@ func (f *scanFinder) tighten() {
 	}
 }
 
+var errEnough = errors.New("the step has given enough rows")
+
 func (f *scanFinder) find(ctx context.Context, e *Engine, w *walker, p *scanPart) error {
 	if f.isPast(p.first) {
 		return nil
@@ -137,6 +132,12 @@ func (f *scanFinder) find(ctx context.Context, e *Engine, w *walker, p *scanPart
 		for i := range w.cursor.Len() {
 			rows = append(rows, uint32(w.cursor.Row(i)))
 		}
+		// A join can make any number of rows of one step. One more than the limit shows that there are others.
+		if len(rows) > f.limit && order != plan.Descending {
+			return errEnough
+		} else if len(rows) > 2*f.limit {
+			rows = append(rows[:0], rows[len(rows)-f.limit-1:]...)
+		}
 		return ctx.Err()
 	}
 	p.exhausted = true
@@ -147,7 +148,7 @@ func (f *scanFinder) find(ctx context.Context, e *Engine, w *walker, p *scanPart
 		}
 		err := e.step(ctx, p.source.Segment, func() error {
 			rows = rows[:0]
-			if err := w.walk(p.part, step, collect); err != nil || len(rows) == 0 {
+			if err := w.walk(p.part, step, collect); err != nil && !errors.Is(err, errEnough) || len(rows) == 0 {
 				return err
 			}
 			if room := f.limit - len(p.keys); len(rows) > room && order == plan.Descending {
@@ -196,50 +197,4 @@ func appendKeys(keys []scanKey, c *cursor.Cursor, rows []uint32, order plan.Time
 		slices.Reverse(keys[had:])
 	}
 	return keys
-}
-
-// readPiece copies the wanted columns of a part's rows out of its segment.
-func readPiece(q *plan.Query, c *cursor.Cursor, p *scanPart) *scanPiece {
-	info := p.source.Segment.Info()
-	rows := make([]uint32, len(p.keys))
-	for i, key := range p.keys {
-		rows[i] = uint32(max(key.Row, -key.Row))
-	}
-	slices.Sort(rows)
-	table := &vector.Table{Rows: len(rows), Names: scanColumns(q, info.Layout)}
-	c.Attach(&p.source)
-	var cast vector.Vector
-	for batch := range slices.Chunk(rows, cursor.BatchRows) {
-		c.SetRows(batch)
-		for i, name := range table.Names {
-			v := c.Column(name)
-			if i == len(table.Columns) {
-				table.Columns = append(table.Columns, vector.New(v.Type))
-			}
-			table.Columns[i].Extend(vector.Cast(&cast, v, table.Columns[i].Type), nil)
-		}
-	}
-	if q.Scan.Order == plan.Descending {
-		backward := vector.Sequence(rows, 0, len(rows))
-		slices.Reverse(backward)
-		table = table.Take(backward)
-	}
-	return &scanPiece{Segment: p.Number, SegmentRows: info.Rows, Keys: p.keys, Rows: table}
-}
-
-func scanColumns(q *plan.Query, layout segments.Layout) []string {
-	if len(q.Scan.Columns) > 0 {
-		return q.Scan.Columns
-	}
-	names := []string{vector.TimeColumn}
-	for _, virtual := range q.Virtual {
-		names = append(names, virtual.Name)
-	}
-	named := len(names)
-	for _, column := range layout.Columns {
-		if !slices.Contains(names[:named], column.Name) {
-			names = append(names, column.Name)
-		}
-	}
-	return names
 }

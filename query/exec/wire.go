@@ -28,6 +28,8 @@ type partialContent struct {
 
 	Pieces     []*scanPiece
 	Unfinished []uint64 // the segments that may have rows after the pieces
+
+	Descriptions []Description
 }
 
 func (p *Partial) groupState() *groupState {

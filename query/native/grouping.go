@@ -16,8 +16,11 @@ import (
 type grouping struct {
 	*plan.Group
 	body    *jsonobject.Object
+	request *request
 	names   []string // in the answer's order
 	columns map[string]resultColumn
+
+	hasSubtotals bool // the query type does
 }
 
 type resultColumn struct {
@@ -36,7 +39,7 @@ func (r *request) readGrouping() *grouping {
 	} else {
 		r.format.Zone = bucketer.Zone()
 	}
-	return &grouping{Group: r.Plan.Group, body: r.body, columns: map[string]resultColumn{}}
+	return &grouping{Group: r.Plan.Group, body: r.body, request: r, columns: map[string]resultColumn{}}
 }
 
 // define adds a column to the answer. Errors are about source.
@@ -66,10 +69,16 @@ func (g *grouping) readDimension(spec *jsonobject.Value) {
 // readAggregations reads the aggregators and the post-aggregators.
 func (g *grouping) readAggregations() {
 	for _, spec := range clause.Columns(g.body, "aggregations") {
+		if o := spec.Object(); g.hasSubtotals && o.Text("type") == "grouping" {
+			g.readGroupingAggregator(spec, o)
+			continue
+		}
 		aggregator := clause.Aggregator(g.body, spec)
 		g.Aggregators = append(g.Aggregators, aggregator)
 		g.define(spec, aggregator.Name, resultColumn{valueType: aggregator.ResultType()})
 	}
+	clause.Unfinalise(g.request.context, g.Aggregators)
+	g.request.Plan.ShareStates()
 	for _, spec := range clause.Columns(g.body, "postAggregations") {
 		post := clause.PostAggregator(g.body, spec)
 		if g.body.Err() != nil {
@@ -81,7 +90,7 @@ func (g *grouping) readAggregations() {
 		if post.Expression.Kind == expr.Identifier && post.Type == vector.Null {
 			post.Type = g.columns[post.Expression.Name].valueType // expressions widen floats
 		}
-		g.Computed = append(g.Computed, post.Virtual)
+		g.Computed = append(g.Computed, post.Over(g.Aggregators).Virtual)
 		g.define(spec, post.Name, resultColumn{valueType: post.Type, numericFirst: post.NumericFirst})
 	}
 }

@@ -8,6 +8,9 @@ const (
 	// which costs every core some buffers. A list of values is one test.
 	maxConditions = 20_000
 
+	// maxGroupingBits is the dimensions of a grouping aggregator, which are the bits of a long.
+	maxGroupingBits = 63
+
 	// maxIDBytes keeps a query's id fit for a response header.
 	maxIDBytes = 1024
 )

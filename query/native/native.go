@@ -27,23 +27,33 @@ type Query struct {
 	AllowPartial bool
 
 	format response.Format
+	// nested is the query as a data source, or nil if its type cannot be one.
+	nested *plan.Subquery
+	// feedGroupBy, which a groupBy has, makes the changes for being the source of another.
+	feedGroupBy func()
 }
 
 // Writer streams the answer to a query.
 type Writer = response.Writer
 
 var queryTypes = clause.Registry[*Query]{
-	Noun: "query",
-	Key:  "queryType",
-	Readers: clause.Readers[*Query]{
-		"timeseries":   queryType(readTimeseries),
-		"topN":         queryType(readTopN),
-		"groupBy":      queryType(readGroupBy),
-		"scan":         queryType(readScan),
-		"search":       queryType(readSearch),
-		"timeBoundary": queryType(readTimeBoundary),
-	},
-	Lacking: []string{"segmentMetadata", "dataSourceMetadata", "select", "windowOperator", "union", "movingAverage", "view"},
+	Noun:    "query",
+	Key:     "queryType",
+	Lacking: []string{"windowOperator", "union", "movingAverage", "view"},
+}
+
+func init() {
+	queryTypes.Readers = clause.Readers[*Query]{
+		"timeseries":         queryType(readTimeseries),
+		"topN":               queryType(readTopN),
+		"groupBy":            queryType(readGroupBy),
+		"scan":               queryType(readScan),
+		"search":             queryType(readSearch),
+		"timeBoundary":       queryType(readTimeBoundary),
+		"select":             queryType(readSelect),
+		"segmentMetadata":    queryType(readSegmentMetadata),
+		"dataSourceMetadata": queryType(readDataSourceMetadata),
+	}
 }
 
 // Parse reads the body of a request, and checks its plan. Fields that Druid does not define are ignored.
@@ -58,9 +68,6 @@ func Parse(body []byte) (*Query, error) {
 	q := queryTypes.ReadObject(o)
 	if err := o.Finish(); err != nil {
 		return nil, err
-	}
-	if n := countConditions(q.Plan); n > maxConditions {
-		return nil, problem.New(problem.Invalid, "the query's filters test columns %d times, and the limit is %d", n, maxConditions)
 	}
 	if err := q.Plan.Check(scope.Checking()); err != nil {
 		return nil, err
@@ -77,17 +84,24 @@ func (q *Query) NewWriter(w io.Writer, pretty bool) *Writer {
 type request struct {
 	*Query
 	body, context *jsonobject.Object
+	source        dataSource
 }
 
 // queryType reads what all queries have, and then one type's own fields.
 func queryType(read func(*request)) func(*jsonobject.Object) *Query {
 	return func(body *jsonobject.Object) *Query {
 		r := &request{Query: &Query{Plan: new(plan.Query)}, body: body, context: body.Field("context").Object()}
-		r.Plan.DataSource = clause.DataSources.ReadRequired(body, "dataSource")
+		r.source = dataSources.ReadRequired(body, "dataSource")
 		r.Plan.Filter = clause.Filters.Read(body, body.Field("filter"))
+		r.source.apply(r.Plan)
 		r.readContext()
 		read(r)
-		body.Fail(r.context.Finish())
+		if body.Fail(r.context.Finish()); body.Err() != nil {
+			return r.Query
+		}
+		if n := countConditions(r.Plan); n > maxConditions {
+			body.Fail(problem.New(problem.Invalid, "the query's filters test columns %d times, and the limit is %d", n, maxConditions))
+		}
 		return r.Query
 	}
 }
@@ -100,8 +114,21 @@ func (r *request) readRows() {
 	}
 }
 
+// readOptionalIntervals is for the types that read all of time unless they are told otherwise.
+func (r *request) readOptionalIntervals() {
+	r.Plan.Intervals = []chrono.Interval{chrono.Eternity}
+	if r.body.Field("intervals") != nil {
+		r.Plan.Intervals = chrono.Condense(clause.Intervals(r.body))
+	}
+}
+
 func countConditions(q *plan.Query) int {
 	var columns []string
+	for _, join := range q.Joins {
+		if join.When != nil {
+			columns = join.When.Reads(columns)
+		}
+	}
 	if q.Filter != nil {
 		columns = q.Filter.Reads(columns)
 	}

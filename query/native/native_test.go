@@ -40,7 +40,7 @@ func TestScripts(t *testing.T) {
 func run(t *testing.T, cluster *testbed.Cluster, d *datadriven.TestData) (string, error) {
 	switch d.Cmd {
 	case "query":
-		answer, err := cluster.Answer(t.Context(), withDefaults(d.Input), d.HasArg("pretty"))
+		answer, err := cluster.Answer(withNames(t.Context()), withDefaults(d.Input), d.HasArg("pretty"))
 		if err != nil || d.HasArg("pretty") {
 			return string(answer), err
 		}
@@ -117,5 +117,6 @@ func trades(t testing.TB) *testbed.Cluster {
 			t.Fatal(err)
 		}
 	}
+	addCandles(t, cluster)
 	return cluster
 }

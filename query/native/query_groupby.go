@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hengedb/henge/query/chrono"
 	"github.com/hengedb/henge/query/cursor"
 	"github.com/hengedb/henge/query/expr"
 	"github.com/hengedb/henge/query/jsonobject"
@@ -45,20 +46,21 @@ func readUntypedLimitSpec(o *jsonobject.Object) limitSpec {
 }
 
 func readGroupBy(r *request) {
-	r.body.Refuse("subtotalsSpec")
-	r.context.Refuse("timestampResultField", "fudgeTimestamp")
-	clause.RefuseFlag(r.context, "groupByEnableMultiValueUnnesting", false)
+	r.context.Refuse("fudgeTimestamp")
+	r.context.Accept("timestampResultField") // a hint that one of the dimensions is a bucket of time
 
 	g := r.readGrouping()
+	g.hasSubtotals, g.SingleValued = true, !r.context.Bool("groupByEnableMultiValueUnnesting", true)
 	for _, spec := range clause.Columns(r.body, "dimensions") {
 		g.readDimension(spec)
 	}
 	g.readAggregations()
+	g.readSubtotals()
 	g.refuseTimeName()
 	g.Having = clause.HavingSpecs.Read(r.body, r.body.Field("having"))
 	limits := limitSpecs.Read(r.body, r.body.Field("limitSpec"))
 	g.Window = limits.Window
-	sortGroups(g, limits.columns, r.context.Bool("sortByDimsFirst", false))
+	sortGroups(g, limits, r.context.Bool("sortByDimsFirst", false))
 
 	shape := response.Events{Columns: g.names, AsArray: r.context.Bool("resultAsArray", false)}
 	if g.Granularity.IsAll() && r.body.Err() == nil {
@@ -67,17 +69,51 @@ func readGroupBy(r *request) {
 			*shape.FixedTime = r.Plan.Intervals[0].Start
 		}
 		if g.Having != nil && slices.Contains(g.Having.Reads(nil), vector.TimeColumn) {
-			stamp := &expr.Expr{Value: vector.LongValue(*shape.FixedTime)}
-			g.Computed = append(g.Computed, cursor.Virtual{Name: vector.TimeColumn, Expression: stamp})
+			g.stamp(*shape.FixedTime)
 		}
 		if len(g.Dimensions) == 0 {
 			g.Empty = plan.FillEmpty // the one summary row
 		}
 	}
 	r.format.Shape = shape
+	r.nestGroupBy(g, shape.FixedTime)
 }
 
-func sortGroups(g *grouping, columns []*jsonobject.Value, dimensionsFirst bool) {
+// stamp gives every group the same time.
+func (g *grouping) stamp(t int64) {
+	if !slices.ContainsFunc(g.Computed, func(c cursor.Virtual) bool { return c.Name == vector.TimeColumn }) {
+		g.Computed = append(g.Computed, cursor.Virtual{Name: vector.TimeColumn, Expression: &expr.Expr{Value: vector.LongValue(t)}})
+	}
+}
+
+// nestGroupBy follows Druid, which streams a groupBy straight into another: its rows
+// are then not limited, and at the granularity "all" no interval rules them out.
+func (r *request) nestGroupBy(g *grouping, fixedTime *int64) {
+	r.nested = &plan.Subquery{Query: r.Plan, Columns: g.names, Timed: fixedTime == nil}
+	r.feedGroupBy = func() {
+		r.nested.Uncounted = true
+		if fixedTime != nil {
+			g.stamp(*fixedTime)
+			r.nested.Columns = append(slices.Clip(r.nested.Columns), vector.TimeColumn)
+		}
+	}
+	if inner := r.source.inner; inner != nil && inner.feedGroupBy != nil {
+		if inner.feedGroupBy(); !inner.nested.Timed {
+			r.Plan.Intervals = []chrono.Interval{chrono.Eternity}
+		}
+	}
+}
+
+// sortGroups lists one set of subtotals after another, unless a limitSpec sorts them all together.
+func sortGroups(g *grouping, limits limitSpec, dimensionsFirst bool) {
+	columns := limits.columns
+	bySet := func(wanted bool) {
+		if wanted && len(g.Sets) > 0 {
+			g.sortBy(plan.OrderKey{Column: plan.SetColumn})
+		}
+	}
+	together := len(columns) > 0 || limits.Window != plan.Window{}
+	bySet(!together)
 	byTime := func(wanted bool) {
 		if wanted && !g.Granularity.IsAll() {
 			g.sortByTime(false)
@@ -92,6 +128,7 @@ func sortGroups(g *grouping, columns []*jsonobject.Value, dimensionsFirst bool) 
 		}
 	}
 	byTime(dimensionsFirst && len(columns) > 0)
+	bySet(together)
 	g.sortByDimensions()
 	byTime(dimensionsFirst && len(columns) == 0)
 }

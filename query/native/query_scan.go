@@ -37,7 +37,7 @@ func readScan(r *request) {
 	if scan.Order != plan.Unordered && len(asked) > 0 && !listed[vector.TimeColumn] {
 		o.Failf("columns", problem.Invalid, "must include %s if the rows are in time order", vector.TimeColumn)
 	}
-	r.Plan.Scan = scan
+	r.Plan.Scan, r.nested = scan, &plan.Subquery{Query: r.Plan}
 	r.format.Shape = response.Batches{
 		Columns:     asked,
 		Size:        cmp.Or(clause.AtLeast(o, "batchSize", 0), defaultBatchSize),

@@ -4,18 +4,13 @@ import (
 	"strings"
 
 	"github.com/hengedb/henge/query/aggregate"
-	"github.com/hengedb/henge/query/chrono"
-	"github.com/hengedb/henge/query/native/clause"
 	"github.com/hengedb/henge/query/native/response"
 	"github.com/hengedb/henge/query/plan"
 	"github.com/hengedb/henge/segments/vector"
 )
 
 func readTimeBoundary(r *request) {
-	r.Plan.Intervals = []chrono.Interval{chrono.Eternity}
-	if r.body.Field("intervals") != nil {
-		r.Plan.Intervals = chrono.Condense(clause.Intervals(r.body))
-	}
+	r.readOptionalIntervals()
 	r.Plan.Group = new(plan.Group)
 	var shape response.Boundary
 	add := func(kind aggregate.Kind, name string) {
@@ -30,5 +25,5 @@ func readTimeBoundary(r *request) {
 	if !strings.EqualFold(bound, "minTime") {
 		add(aggregate.Max, "maxTime")
 	}
-	r.format.Shape = shape
+	r.format.Shape, r.nested = shape, &plan.Subquery{Query: r.Plan, Columns: shape.Columns}
 }

@@ -21,7 +21,7 @@ func readTimeseries(r *request) {
 		g.refuseTimeName()
 		shape.TotalColumns = g.names[1:]
 	}
-	r.format.Shape = shape
+	r.format.Shape, r.nested = shape, &plan.Subquery{Query: r.Plan, Columns: g.names, Timed: true}
 
 	if !r.context.Bool("skipEmptyBuckets", false) {
 		g.Empty = plan.FillEmpty

@@ -55,6 +55,7 @@ func readTopN(r *request) {
 	g.readDimension(r.body.Field("dimension"))
 	g.readAggregations()
 	r.format.Shape = response.Lists{Columns: g.names}
+	r.nested = &plan.Subquery{Query: r.Plan, Columns: g.names, Timed: true}
 
 	g.Empty, g.LimitPerBucket = plan.ListEmpty, int(clause.AtLeast(r.body, "threshold", 1))
 	g.sortByTime(false)

@@ -9,13 +9,11 @@ import (
 	"github.com/hengedb/henge/query/chrono"
 )
 
-// answers holds the query types whose whole answer is fixed, which is all but scan.
-var answers = map[any]func(*evaluation) []any{
-	"timeseries":   (*evaluation).timeseries,
-	"topN":         (*evaluation).topN,
-	"groupBy":      (*evaluation).groupBy,
-	"search":       (*evaluation).search,
-	"timeBoundary": (*evaluation).timeBoundary,
+// answer is for the query types whose whole answer is fixed, which is all but scan.
+func (e *evaluation) answer() []any {
+	return map[any]func() []any{
+		"timeseries": e.timeseries, "topN": e.topN, "groupBy": e.groupBy, "search": e.search, "timeBoundary": e.timeBoundary,
+	}[e.query["queryType"]]()
 }
 
 type order func(a, b *group) int
@@ -132,10 +130,14 @@ func (e *evaluation) groupBy() (answer []any) {
 		summary = []int64{0}
 	}
 	having, limits := readHaving(e.query["having"]), child(e.query["limitSpec"])
-	groups := slices.DeleteFunc(e.groups(dimensions, summary), func(g *group) bool {
+	groups := slices.DeleteFunc(e.subtotals(dimensions, summary), func(g *group) bool {
 		return having(func(name string) any { return g.values[name] }) != yes
 	})
-	sortGroups(groups, e.groupOrders(dimensions, list(limits["columns"]))...)
+	orders := e.groupOrders(dimensions, list(limits["columns"]))
+	if len(list(limits["columns"]))+integer(limits["offset"])+integer(limits["limit"]) == 0 {
+		orders = append([]order{bySet}, orders...)
+	}
+	sortGroups(groups, orders...)
 	for _, g := range window(groups, limits["offset"], limits["limit"]) {
 		answer = append(answer, object{"version": "v1", "timestamp": e.timestamp(g.bucket), "event": g.values})
 	}
@@ -143,7 +145,8 @@ func (e *evaluation) groupBy() (answer []any) {
 }
 
 func (e *evaluation) groupOrders(dimensions []dimension, sortColumns []any) []order {
-	var asked, natural []order
+	var asked []order
+	natural := []order{bySet}
 	for _, spec := range sortColumns {
 		name := text(child(spec)["dimension"])
 		o := e.byMetric(name)

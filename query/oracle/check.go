@@ -27,7 +27,7 @@ func (d *Dataset) Check(query, answer []byte) error {
 	if parsed["queryType"] == "scan" {
 		return e.checkScan(got)
 	}
-	return match(answers[parsed["queryType"]](e), got)
+	return match(e.answer(), got)
 }
 
 func decode(raw []byte, target any) error {
@@ -93,11 +93,7 @@ func (e *evaluation) checkScan(batches []any) error {
 	if err != nil {
 		return err
 	}
-	records, ordered := e.records, e.query["order"] != "none"
-	slices.SortStableFunc(records, func(a, b record) int { return cmp.Compare(a.time, b.time) })
-	if e.query["order"] == "descending" {
-		slices.Reverse(records)
-	}
+	records, ordered := e.inScanOrder(), e.query["order"] != "none"
 	wanted := window(records, e.query["offset"], e.query["limit"])
 	if len(got) != len(wanted) {
 		return fmt.Errorf("want %d rows, got %d", len(wanted), len(got))
@@ -117,6 +113,14 @@ func (e *evaluation) checkScan(batches []any) error {
 		}
 	}
 	return nil
+}
+
+func (e *evaluation) inScanOrder() []record {
+	slices.SortStableFunc(e.records, func(a, b record) int { return cmp.Compare(a.time, b.time) })
+	if e.query["order"] == "descending" {
+		slices.Reverse(e.records)
+	}
+	return e.records
 }
 
 func (e *evaluation) scanRow(r record) string {

@@ -12,10 +12,10 @@ func TestWrongAnswersAreCaught(t *testing.T) {
 		{Time: 9, Values: map[string]any{"country": "DE", "amount": 2.5}},
 	}}
 	const (
-		topN = `{"queryType": "topN", "intervals": ["1970/1971"], "dimension": "country", "threshold": 5, "metric": {"type": "numeric", "metric": "n"},
+		topN = `{"queryType": "topN", "dataSource": "events", "intervals": ["1970/1971"], "dimension": "country", "threshold": 5, "metric": {"type": "numeric", "metric": "n"},
 			"aggregations": [{"type": "doubleSum", "name": "n", "fieldName": "amount"}]}`
 		ranked  = `[{"timestamp":"1970-01-01T00:00:00.005Z","result":[{"country":"DE","n":2.5},{"country":"US","n":1.5}]}]`
-		scan    = `{"queryType": "scan", "intervals": ["1970/1971"], "columns": ["country"], "order": "none", "batchSize": 5}`
+		scan    = `{"queryType": "scan", "dataSource": "events", "intervals": ["1970/1971"], "columns": ["country"], "order": "none", "batchSize": 5}`
 		scanned = `[{"columns":["country"],"events":[{"country":"DE"},{"country":"US"}]}]`
 	)
 	for _, c := range []struct{ query, answer, right, wrong string }{

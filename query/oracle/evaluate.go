@@ -25,6 +25,7 @@ type evaluation struct {
 // group is a row of a grouped result.
 type group struct {
 	bucket  int64
+	set     int // of the subtotals
 	values  object
 	records []record
 }
@@ -37,21 +38,27 @@ func (d *Dataset) newEvaluation(query object) *evaluation {
 	}
 	virtual := map[string]func(columns) any{}
 	for _, column := range list(query["virtualColumns"]) {
-		virtual[text(child(column)["name"])] = findFormula(child(column)["expression"])
+		virtual[text(child(column)["name"])] = readVirtual(child(column)["expression"])
 	}
 	passes, spans := readFilter(query["filter"]), map[chrono.Interval]chrono.Interval{}
-	for _, row := range d.live {
-		t := d.StoredTime(row)
-		span, known := spans[d.ChunkOf(row)]
+	joined := d.readJoins(query["dataSource"])
+	for _, stored := range d.rowsOf(query["dataSource"]) {
+		t := stored.time
+		span, known := spans[stored.chunk]
 		if !known {
 			span = chrono.Interval{Start: t, End: t}
 		}
-		spans[d.ChunkOf(row)] = chrono.Interval{Start: min(span.Start, t), End: max(span.End, t+1)}
-		if c := columnsOf(row, t, virtual); within(e.intervals, t) && passes(c) == yes {
-			e.records = append(e.records, record{c, t, row.Time})
+		spans[stored.chunk] = chrono.Interval{Start: min(span.Start, t), End: max(span.End, t+1)}
+		for _, row := range joined(stored.Row) {
+			if c := columnsOf(row, t, virtual); within(e.intervals, t) && passes(c) == yes {
+				e.records = append(e.records, record{c, t, row.Time})
+			}
 		}
 	}
-	for _, span := range spans {
+	for chunk, span := range spans {
+		if e.all && chunk.Empty() {
+			span = chrono.Eternity // of a subquery
+		}
 		for _, interval := range e.intervals {
 			if part, overlaps := span.Intersect(interval); overlaps {
 				e.covered = append(e.covered, part)
@@ -119,11 +126,12 @@ func readDimension(spec any) dimension {
 		spec = object{"type": "default", "dimension": name, "outputName": name}
 	}
 	d := child(spec)
-	if d["type"] == "default" {
+	if d["type"] == "default" || d["type"] == "extraction" {
+		extract := readExtraction(d["extractionFn"])
 		cast := casts[strings.ToLower(cmp.Or(text(d["outputType"]), "string"))]
 		return dimension{text(d["outputName"]), func(c columns) (values []any) {
 			for _, v := range each(c(text(d["dimension"]))) {
-				values = append(values, cast(v))
+				values = append(values, cast(extract(v)))
 			}
 			return values
 		}}
@@ -184,6 +192,9 @@ func (e *evaluation) groups(dimensions []dimension, filled []int64) (groups []*g
 
 func (e *evaluation) aggregate(groups ...*group) {
 	for _, spec := range list(e.query["aggregations"]) {
+		if child(spec)["type"] == "grouping" {
+			continue
+		}
 		compute := readAggregator(child(spec))
 		for _, g := range groups {
 			g.values[text(child(spec)["name"])] = compute(g.records)

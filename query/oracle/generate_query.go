@@ -45,6 +45,8 @@ func (d *Dataset) NewQuery(r *rand.Rand) []byte {
 		"timeseries": g.timeseries, "topN": g.topN, "groupBy": g.groupBy, "scan": g.scan, "search": g.search,
 		"timeBoundary": func() { g.query["bound"] = pick[any](r, nil, "minTime", "maxTime") },
 	}[g.query["queryType"]]()
+	g.dataSource()
+	g.context["useCache"] = !g.oneIn(4)
 	return must(json.Marshal(g.query))
 }
 
@@ -131,6 +133,9 @@ func (g *generator) groupBy() {
 		}
 		return dimension
 	})
+	if g.oneIn(4) {
+		g.subtotals(sortable[len(g.exact):])
+	}
 	if g.oneIn(3) {
 		g.query["having"] = g.having(textKeys, 2)
 	}
@@ -148,6 +153,9 @@ func (g *generator) groupBy() {
 func (g *generator) dimension(name string) object {
 	column := g.pick(g.column(), g.pick("country", "tags", "sparse"))
 	plain := object{"type": "default", "dimension": column, "outputName": name}
+	if g.oneIn(4) {
+		plain = g.extractionDimension(name)
+	}
 	switch g.IntN(12) {
 	case 0:
 		return object{"type": "listFiltered", "delegate": plain, "isWhitelist": g.oneIn(2), "values": some(g, 1, 3, func(int) any { return toString(g.sample(column)) })}
@@ -156,7 +164,7 @@ func (g *generator) dimension(name string) object {
 	case 2:
 		return object{"type": "prefixFiltered", "delegate": plain, "prefix": g.pick("t1", "50%", "user2", "", "1")}
 	case 3, 4, 5:
-		if column != "noise" { // small negative numbers would round to -0.0, which Druid's grouping keeps apart from 0.0
+		if plain["dimension"] != "noise" { // small negative numbers would round to -0.0, which Druid's grouping keeps apart from 0.0
 			plain["outputType"] = g.pick("LONG", "FLOAT", "DOUBLE")
 		}
 	}

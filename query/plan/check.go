@@ -2,9 +2,11 @@ package plan
 
 import (
 	"context"
+	"slices"
 
 	"github.com/hengedb/henge/query/cursor"
 	"github.com/hengedb/henge/query/filter"
+	"github.com/hengedb/henge/query/post"
 	"github.com/hengedb/henge/query/problem"
 	"github.com/hengedb/henge/segments"
 	"github.com/hengedb/henge/segments/vector"
@@ -12,8 +14,19 @@ import (
 
 // Check finds what is wrong with a plan whatever the data, so that an empty
 // datasource gives the same error as a full one.
-func (q *Query) Check(ctx context.Context) error {
-	if (q.Group == nil) == (q.Scan == nil) {
+func (q *Query) Check(ctx context.Context) error { return q.check(ctx, 0, new(int)) }
+
+func (q *Query) check(ctx context.Context, depth int, sources *int) error {
+	if err := q.checkSources(ctx, depth, sources); err != nil {
+		return err
+	}
+	if q.Describe != nil && q.Group == nil && q.Scan == nil {
+		if !q.ReadsTablesOnly() {
+			return problem.New(problem.Invalid, "only tables have segments to describe")
+		}
+		return nil
+	}
+	if (q.Group == nil) == (q.Scan == nil) || q.Describe != nil {
 		return problem.New(problem.Invalid, "a query must either group or scan")
 	}
 	if err := checkVirtual(ctx, q.Virtual); err != nil {
@@ -76,14 +89,18 @@ func (g *Group) check(ctx context.Context) error {
 	var names []string
 	for _, dimension := range g.Keys() {
 		names = append(names, dimension.Name)
-		if dimension.Keep != nil {
-			if _, err := filter.NewTester(dimension.Keep); err != nil {
-				return err
-			}
+		if err := dimension.check(ctx); err != nil {
+			return err
 		}
 	}
 	for _, aggregator := range g.Aggregators {
 		names = append(names, aggregator.Name)
+	}
+	if len(g.Sets) > MaxSets {
+		return problem.New(problem.Invalid, "a query has %d sets of subtotals, and the limit is %d", len(g.Sets), MaxSets)
+	}
+	for _, grouping := range g.Groupings {
+		names = append(names, grouping.Name)
 	}
 	for _, column := range g.Computed {
 		names = append(names, column.Name)
@@ -102,11 +119,16 @@ func (g *Group) check(ctx context.Context) error {
 		known[name] = true
 	}
 	for _, key := range g.Order {
-		if !known[key.Column] && key.Column != BucketColumn {
+		if !known[key.Column] && key.Column != BucketColumn && (key.Column != SetColumn || len(g.Sets) == 0) {
 			return problem.New(problem.Invalid, "the result has no column %q to sort by", key.Column)
 		}
 	}
 	if g.Search != nil {
+		for _, dimension := range g.Search.Columns {
+			if err := dimension.check(ctx); err != nil {
+				return err
+			}
+		}
 		if _, err := filter.NewTester(g.Search.Test); err != nil {
 			return err
 		}
@@ -118,7 +140,12 @@ func (g *Group) check(ctx context.Context) error {
 		}
 	}
 	for _, column := range g.Computed {
-		c.Compute(column.Expression, column.Type)
+		if err := post.Check(ctx, column); err != nil {
+			return err
+		}
+		if post.GivesList(column.Expression) && slices.ContainsFunc(g.Order, func(key OrderKey) bool { return key.Column == column.Name }) {
+			return problem.New(problem.Invalid, "the result cannot be sorted by %q, which is an array", column.Name)
+		}
 	}
 	if err := c.Err(); err != nil {
 		return err

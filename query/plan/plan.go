@@ -3,6 +3,8 @@
 package plan
 
 import (
+	"slices"
+
 	"github.com/hengedb/henge/query/aggregate"
 	"github.com/hengedb/henge/query/chrono"
 	"github.com/hengedb/henge/query/cursor"
@@ -12,16 +14,18 @@ import (
 	"github.com/hengedb/henge/segments/vector"
 )
 
-// Query reads the rows of a datasource that are in Intervals and pass Filter,
-// and either groups them or lists them.
+// Query reads the rows of its sources that are in Intervals, joins them, and
+// either groups or lists those that pass Filter. Or it describes their segments.
 type Query struct {
-	DataSource string
-	Intervals  []chrono.Interval // condensed
-	Virtual    []cursor.Virtual
-	Filter     filter.Filter
+	From      []Source // all the rows of each, with null for the columns that only others have
+	Joins     []Join
+	Intervals []chrono.Interval // condensed
+	Virtual   []cursor.Virtual
+	Filter    filter.Filter
 
-	Group *Group
-	Scan  *Scan
+	Group    *Group
+	Scan     *Scan
+	Describe *Describe
 
 	Running
 }
@@ -31,6 +35,8 @@ type Running struct {
 	Priority int // the highest gets the next free core
 	// UseCache and PopulateCache read and write the results kept for each segment.
 	UseCache, PopulateCache bool
+	// SubqueryRows and SubqueryBytes, unless 0, bound the results of all subqueries together.
+	SubqueryRows, SubqueryBytes int64
 }
 
 // Group gives a row for each time bucket and combination of dimension values.
@@ -40,12 +46,19 @@ type Group struct {
 	Granularity chrono.Granularity
 	// Dimensions put a row with several values into a group for each.
 	Dimensions []Dimension
+	// SingleValued makes such a row an error.
+	SingleValued bool
 	// Search, in place of Dimensions, groups by SearchColumn and SearchValue.
 	Search      *Search
 	Aggregators []aggregate.Spec
 
 	// Empty says what to do about buckets in which no row passed the filter.
 	Empty EmptyBuckets
+	// Sets, if there are any, group the groups again, once for each: by the
+	// Dimensions at its positions, with the others null. They add SetColumn.
+	Sets [][]int
+	// Groupings are columns that tell the Sets apart.
+	Groupings []Grouping
 	// Computed columns see the dimensions, the aggregators, earlier computed
 	// columns and, unless one of those has the name, the bucket as __time.
 	Computed []cursor.Virtual
@@ -59,6 +72,22 @@ type Group struct {
 	Window
 	// Total adds the aggregate of the rows that were kept, with Computed worked out anew.
 	Total bool
+}
+
+// Grouping is a column of Longs that has a bit for each of some Dimensions, the last one lowest.
+type Grouping struct {
+	Name       string
+	Dimensions []int
+}
+
+// Of sets the bits of the dimensions that a set leaves out.
+func (g Grouping) Of(set []int) (bits int64) {
+	for _, dimension := range g.Dimensions {
+		if bits <<= 1; !slices.Contains(set, dimension) {
+			bits |= 1
+		}
+	}
+	return bits
 }
 
 // Window skips Offset rows and then keeps Limit, or all if that is 0.
@@ -81,6 +110,7 @@ const (
 // Columns that the engine names.
 const (
 	BucketColumn = segments.HiddenPrefix + "bucket" // in an OrderKey: the start of the row's bucket
+	SetColumn    = segments.HiddenPrefix + "set"    // in an OrderKey: the position in Sets
 	SearchColumn = "dimension"                      // the Name of the column that a value is from
 	SearchValue  = "value"
 )
@@ -97,6 +127,24 @@ type Scan struct {
 	Columns []string // none means time, a segment's other columns, and the virtual ones
 	Order   TimeOrder
 	Window
+	// Paged, for a scan of tables in order of time, says where each row is, and starts After such places.
+	Paged bool
+	After []Place
+}
+
+// Place is how many rows of a segment a scan has passed, from the end that it started at.
+type Place struct {
+	Segment string
+	Passed  int
+}
+
+// Describe reports on each segment whose time chunk overlaps the intervals, as a whole.
+type Describe struct {
+	AllColumns bool
+	Columns    []string
+	Sizes      bool // add up the bytes of every row's strings
+	// Recent, unless 0, keeps the segments within so many milliseconds of the end of the last.
+	Recent int64
 }
 
 // TimeOrder is the order of a scan's rows.

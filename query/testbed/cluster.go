@@ -17,21 +17,28 @@ import (
 	"github.com/hengedb/henge/segments/vector"
 )
 
-// Cluster is one datasource on pretend nodes. Each request is split among them
+// Cluster is datasources on pretend nodes. Each request is split among them
 // anew, and all but the first get it and answer it in the wire format.
 type Cluster struct {
-	dataSource string
+	dataSource string // that writes go to
 	nodes      int
 	random     *rand.Rand
 	engine     *exec.Engine
 	live       []exec.Segment
 	files      []*segments.Segment // by number, from 1
+	owners     []string            // the datasource of each file
 }
 
 // New returns a cluster without rows.
 func New(dataSource string, nodes int, random *rand.Rand) *Cluster {
-	return &Cluster{dataSource: dataSource, nodes: nodes, random: random, engine: exec.NewEngine(exec.Config{Workers: 1 + random.IntN(4)})}
+	engine := exec.NewEngine(exec.Config{Workers: 1 + random.IntN(4), MinCachedRows: 100})
+	return &Cluster{dataSource: dataSource, nodes: nodes, random: random, engine: engine}
 }
+
+// Use sends later appends and hides to another datasource.
+func (c *Cluster) Use(dataSource string) { c.dataSource = dataSource }
+
+func (c *Cluster) owner(s exec.Segment) string { return c.owners[s.Number-1] }
 
 // Append publishes rows of one time chunk as a segment.
 func (c *Cluster) Append(chunk chrono.Interval, rows *vector.Table, options segments.WriteOptions) error {
@@ -39,13 +46,13 @@ func (c *Cluster) Append(chunk chrono.Interval, rows *vector.Table, options segm
 	if _, err := segments.Write(&file, rows, options); err != nil {
 		return err
 	}
-	return c.publish(chunk, file.Bytes())
+	return c.publish(c.dataSource, chunk, file.Bytes())
 }
 
-func (c *Cluster) publish(chunk chrono.Interval, file []byte) error {
+func (c *Cluster) publish(dataSource string, chunk chrono.Interval, file []byte) error {
 	segment, err := segments.Open(file)
-	c.files = append(c.files, segment)
-	c.live = append(c.live, exec.Segment{Number: uint64(len(c.files)), Name: fmt.Sprint(c.dataSource, "_", len(c.files)), Chunk: chunk})
+	c.files, c.owners = append(c.files, segment), append(c.owners, dataSource)
+	c.live = append(c.live, exec.Segment{Number: uint64(len(c.files)), Name: fmt.Sprint(dataSource, "_", len(c.files)), Chunk: chunk})
 	return err
 }
 
@@ -53,7 +60,7 @@ func (c *Cluster) publish(chunk chrono.Interval, file []byte) error {
 func (c *Cluster) Hide(interval chrono.Interval) {
 	var kept []exec.Segment
 	for _, s := range c.live {
-		if s.Chunk.Overlaps(interval) && !interval.Empty() {
+		if c.owner(s) == c.dataSource && s.Chunk.Overlaps(interval) && !interval.Empty() {
 			if s.Visible == nil {
 				s.Visible = []chrono.Interval{s.Chunk}
 			}
@@ -72,12 +79,12 @@ func (c *Cluster) Merge() error {
 		return nil
 	}
 	c.random.Shuffle(len(c.live), func(i, j int) { c.live[i], c.live[j] = c.live[j], c.live[i] })
-	chunk, layout := c.live[0].Chunk, c.files[c.live[0].Number-1].Info().Layout
+	owner, chunk, layout := c.owner(c.live[0]), c.live[0].Chunk, c.files[c.live[0].Number-1].Info().Layout
 	var inputs []segments.MergeInput
 	c.live = slices.DeleteFunc(c.live, func(s exec.Segment) bool {
 		input := segments.MergeInput{Segment: c.files[s.Number-1], Number: s.Number}
 		union, fits := layout.Union(input.Segment.Info().Layout)
-		if !fits || s.Chunk != chunk || len(inputs) > 0 && c.random.IntN(4) == 0 {
+		if !fits || c.owner(s) != owner || s.Chunk != chunk || len(inputs) > 0 && c.random.IntN(4) == 0 {
 			return false
 		}
 		for _, interval := range s.Visible {
@@ -94,7 +101,7 @@ func (c *Cluster) Merge() error {
 	if info, err := segments.Merge(context.Background(), &file, inputs, rollup); err != nil || info.Rows == 0 {
 		return err
 	}
-	return c.publish(chunk, file.Bytes())
+	return c.publish(owner, chunk, file.Bytes())
 }
 
 // Answer gives the response to a native query.
@@ -115,7 +122,7 @@ func (c *Cluster) Answer(ctx context.Context, query []byte, pretty bool) ([]byte
 // Segments implements exec.Catalog.
 func (c *Cluster) Segments(dataSource string, intervals []chrono.Interval) ([]exec.Segment, error) {
 	return slices.DeleteFunc(slices.Clone(c.live), func(s exec.Segment) bool {
-		return dataSource != c.dataSource || !slices.ContainsFunc(intervals, s.Chunk.Overlaps)
+		return dataSource != c.owner(s) || !slices.ContainsFunc(intervals, s.Chunk.Overlaps)
 	}), nil
 }
 

@@ -7,17 +7,6 @@ import (
 	"github.com/hengedb/henge/query/jsonobject"
 )
 
-// DataSources reads the name of the table to query.
-var DataSources = Registry[string]{
-	Noun:      "data source",
-	Default:   "table",
-	Shorthand: func(name string) string { return name },
-	Readers: Readers[string]{
-		"table": func(o *jsonobject.Object) string { return RequiredText(o, "name") },
-	},
-	Lacking: []string{"query", "union", "join", "lookup", "inline", "globalTable", "unnest", "filter", "restrict"},
-}
-
 var segmentSpecs = Registry[[]chrono.Interval]{
 	Noun:    "intervals",
 	Default: "intervals",

@@ -60,7 +60,7 @@ func (s Batches) write(w *Writer, page *exec.Page) {
 func (s Batches) openBatch(w *Writer, segment string, names []string) {
 	w.batch = &batch{names: slices.Clone(names), columns: make([]signature, len(names))}
 	w.element(`{"segmentId":`)
-	if s.NameSegment {
+	if s.NameSegment && segment != "" {
 		w.buffer = appendString(w.buffer, segment)
 	} else {
 		w.text("null")
@@ -88,6 +88,8 @@ func (b *batch) noteTypes(rows *vector.Table, from, to int) {
 		}
 	}
 }
+
+func (Batches) finish(w *Writer) { w.closeBatch() }
 
 func (w *Writer) closeBatch() {
 	if w.batch == nil {

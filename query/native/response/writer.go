@@ -35,6 +35,7 @@ type Writer struct {
 	buffer   []byte
 	elements int
 	batch    *batch // of a scan, while it is open
+	selected *selected
 
 	lastTime    int64
 	lastSpelled []byte
@@ -59,7 +60,9 @@ func (w *Writer) Write(page *exec.Page) error {
 // Close ends the answer. Do not call it after a query has failed, or the rows
 // so far will look complete.
 func (w *Writer) Close() error {
-	w.closeBatch()
+	if shape, ok := w.format.Shape.(interface{ finish(w *Writer) }); ok {
+		shape.finish(w)
+	}
 	w.text("]")
 	w.flush()
 	return w.err

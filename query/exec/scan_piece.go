@@ -1,0 +1,117 @@
+package exec
+
+import (
+	"slices"
+
+	"github.com/hengedb/henge/query/aggregate"
+	"github.com/hengedb/henge/query/cursor"
+	"github.com/hengedb/henge/query/plan"
+	"github.com/hengedb/henge/query/problem"
+	"github.com/hengedb/henge/segments"
+	"github.com/hengedb/henge/segments/vector"
+)
+
+// scanPiece is the next rows of one segment, in the scan's order. The rows that
+// a join makes of one stored row share a key, and are never parted.
+type scanPiece struct {
+	Segment     uint64
+	SegmentRows int
+	Keys        []scanKey
+	Rows        *vector.Table
+	Dimensions  []string // of a paged scan
+}
+
+// readPiece copies the wanted columns of a part's rows out of its segment.
+func (e *Engine) readPiece(q *plan.Query, w *walker, p *scanPart) (*scanPiece, error) {
+	info, c := p.source.Segment.Info(), w.cursor
+	rows := make([]uint32, len(p.keys))
+	for i, key := range p.keys {
+		rows[i] = uint32(max(key.Row, -key.Row))
+	}
+	slices.Sort(rows)
+	table := &vector.Table{Names: scanColumns(q, timeFirst(info.Layout.Columns))}
+	var cast vector.Vector
+	var paired []uint32
+	read := func() error {
+		for i, name := range table.Names {
+			v := c.Column(name)
+			if i == len(table.Columns) {
+				table.Columns = append(table.Columns, vector.New(v.Type))
+			}
+			table.Columns[i].Extend(vector.Cast(&cast, v, table.Columns[i].Type), nil)
+		}
+		if table.Rows += c.Len(); len(q.Joins) == 0 {
+			return c.Err()
+		}
+		for i := range c.Len() {
+			paired = append(paired, uint32(c.Row(i)))
+		}
+		const keyBytes = 36
+		if table.Size()+keyBytes*table.Rows > e.memoryBudget {
+			return problem.New(problem.ResourceLimit, "the rows that a join makes need more than the query's %d MiB of memory", e.memoryBudget>>20)
+		}
+		return c.Err()
+	}
+	c.Attach(&p.source)
+	for batch := range slices.Chunk(slices.Compact(rows), cursor.BatchRows) {
+		c.SetRows(batch)
+		if err := w.pair(p.part, 0, read); err != nil {
+			return nil, err
+		}
+	}
+	piece := &scanPiece{Segment: p.Number, SegmentRows: info.Rows, Keys: p.keys, Rows: table}
+	if len(q.Joins) > 0 {
+		piece.Keys = appendKeys(nil, c, paired, q.Scan.Order)
+	}
+	if q.Scan.Order == plan.Descending {
+		backward := vector.Sequence(rows, 0, table.Rows)
+		slices.Reverse(backward)
+		piece.Rows = table.Take(backward)
+	}
+	if q.Scan.Paged {
+		dimensions, err := aggregate.Dimensions(info.Layout)
+		if err != nil {
+			return nil, err
+		}
+		piece.Dimensions = timeFirst(dimensions)[1:]
+	}
+	return piece, c.Err()
+}
+
+func timeFirst(columns []segments.ColumnInfo) []string {
+	names := []string{vector.TimeColumn}
+	for _, column := range columns {
+		if column.Name != vector.TimeColumn {
+			names = append(names, column.Name)
+		}
+	}
+	return names
+}
+
+// scanColumns lists a scan's columns, given those that the rows have.
+func scanColumns(q *plan.Query, stored []string) (names []string) {
+	if len(q.Scan.Columns) > 0 {
+		return q.Scan.Columns
+	}
+	listed := map[string]bool{}
+	add := func(name string) {
+		if !listed[name] {
+			names, listed[name] = append(names, name), true
+		}
+	}
+	if slices.Contains(stored, vector.TimeColumn) {
+		add(vector.TimeColumn)
+	}
+	for _, virtual := range q.Virtual {
+		add(virtual.Name)
+	}
+	for _, name := range stored {
+		add(name)
+	}
+	for _, join := range q.Joins {
+		for _, name := range join.Right.Inline.Names {
+			add(join.Prefix + name)
+		}
+	}
+	return names
+}

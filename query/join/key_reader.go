@@ -1,0 +1,96 @@
+package join
+
+import (
+	"math"
+
+	"github.com/hengedb/henge/query/cursor"
+	"github.com/hengedb/henge/segments/vector"
+)
+
+// keyReader gives the codes that a batch's values have in one key of the table.
+type keyReader struct {
+	column  *cursor.Column
+	index   *keyIndex
+	entries vector.EntryCache
+	cast    vector.Vector
+	codes   []uint32
+}
+
+func (r *keyReader) read(v *vector.Vector) []uint32 {
+	r.codes = vector.Sized(r.codes, v.Len())
+	if r.index.valueType == vector.String && v.Type.Numeric() {
+		v = vector.Cast(&r.cast, v, vector.String)
+		r.codeEntries(r.codes, v.IDs, v.Dict)
+		return r.codes
+	}
+	switch {
+	case v.Type.Numeric():
+		r.codeNumbers(v)
+	case v.Dict.Sorted():
+		r.entries.Map(r.codes, v.IDs, v.Dict, r.codeEntries)
+	default:
+		r.codeEntries(r.codes, v.IDs, v.Dict)
+	}
+	return r.codes
+}
+
+func (r *keyReader) codeEntries(dst, ids []uint32, d *vector.Dictionary) {
+	x := r.index
+	for i, id := range ids {
+		dst[i] = noMatch
+		if id == vector.NullID {
+			dst[i] = x.ofNull()
+		} else if x.valueType == vector.String {
+			if entry, found := x.texts.Search(d.Get(id)); found {
+				dst[i] = entry + nullCode
+			}
+		} else if number := vector.ParseNumber(d.Get(id)); number.Type == vector.Long {
+			dst[i] = x.ofLong(number.Long)
+		} else if !number.IsNull() {
+			dst[i] = x.ofDouble(number.Double)
+		}
+	}
+}
+
+func (r *keyReader) codeNumbers(v *vector.Vector) {
+	x := r.index
+	switch {
+	case v.Type == vector.Long && x.valueType == vector.Long:
+		for i, n := range v.Longs {
+			r.codes[i] = x.numbers.find(uint64(n)).code
+		}
+	case v.Type == vector.Long:
+		for i, n := range v.Longs {
+			r.codes[i] = x.ofLong(n)
+		}
+	default:
+		for i, number := range v.Doubles {
+			r.codes[i] = x.ofDouble(number)
+		}
+	}
+	for i, null := range v.Nulls {
+		if null {
+			r.codes[i] = x.ofNull()
+		}
+	}
+}
+
+func (x *keyIndex) ofLong(n int64) uint32 {
+	if x.valueType == vector.Long {
+		return x.numbers.find(uint64(n)).code
+	}
+	return x.ofDouble(float64(n))
+}
+
+// ofDouble matches a long only with a whole number.
+func (x *keyIndex) ofDouble(number float64) uint32 {
+	switch {
+	case x.valueType == vector.Float:
+		return x.numbers.find(bitsOf(float64(float32(number)))).code
+	case x.valueType == vector.Double:
+		return x.numbers.find(bitsOf(number)).code
+	case number == math.Trunc(number) && number >= -1<<63 && number < 1<<63:
+		return x.numbers.find(uint64(int64(number))).code
+	}
+	return noMatch
+}

@@ -1,0 +1,89 @@
+package native
+
+import (
+	"github.com/hengedb/henge/query/filter"
+	"github.com/hengedb/henge/query/jsonobject"
+	"github.com/hengedb/henge/query/native/clause"
+	"github.com/hengedb/henge/query/plan"
+	"github.com/hengedb/henge/query/problem"
+)
+
+// dataSource is the part of a plan that a query's dataSource decides.
+type dataSource struct {
+	from    []plan.Source
+	joins   []plan.Join
+	filters []filter.Filter // of the joins' left sides
+	inner   *Query          // if the source is just that
+}
+
+var dataSources = clause.Registry[dataSource]{
+	Noun:      "data source",
+	Default:   "table",
+	Shorthand: tableSource,
+	Lacking:   []string{"unnest", "filter", "restrict"},
+}
+
+func init() {
+	table := func(o *jsonobject.Object) dataSource { return tableSource(clause.RequiredText(o, "name")) }
+	dataSources.Readers = clause.Readers[dataSource]{
+		"table":       table,
+		"globalTable": table,
+		"union":       unionSource,
+		"inline":      inlineSource,
+		"lookup":      lookupSource,
+		"query":       querySource,
+		"join":        joinSource,
+	}
+}
+
+func oneSource(source plan.Source) dataSource { return dataSource{from: []plan.Source{source}} }
+
+func tableSource(name string) dataSource { return oneSource(plan.Source{Table: name}) }
+
+func lookupSource(o *jsonobject.Object) dataSource {
+	name := clause.RequiredText(o, "lookup")
+	if name == "" {
+		o.Failf("lookup", problem.Invalid, "cannot be empty")
+	}
+	return oneSource(plan.Source{Lookup: name})
+}
+
+func unionSource(o *jsonobject.Object) (union dataSource) {
+	o.Require("dataSources")
+	for _, element := range o.Elements("dataSources") {
+		member := dataSources.Read(o, element)
+		if len(member.joins) > 0 {
+			o.Fail(element.Errorf(problem.Unsupported, "a join in a union is not supported: put it in a query"))
+		}
+		union.from = append(union.from, member.from...)
+	}
+	if len(union.from) == 0 {
+		o.Failf("dataSources", problem.Invalid, "at least one data source is required")
+	}
+	return union
+}
+
+func querySource(o *jsonobject.Object) dataSource {
+	inner := queryTypes.ReadRequired(o, "query")
+	if o.Err() != nil {
+		return dataSource{}
+	}
+	if inner.nested == nil {
+		o.Failf("query", problem.Unsupported, "this type of query is not supported as a data source")
+		return dataSource{}
+	}
+	source := oneSource(plan.Source{Subquery: inner.nested})
+	source.inner = inner
+	return source
+}
+
+// apply makes q read the source.
+func (s dataSource) apply(q *plan.Query) {
+	q.From, q.Joins = s.from, s.joins
+	if conditions := s.filters; len(conditions) > 0 {
+		if q.Filter != nil {
+			conditions = append(conditions, q.Filter)
+		}
+		q.Filter = filter.And{Filters: conditions}
+	}
+}

@@ -1,0 +1,144 @@
+package plan
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/hengedb/henge/query/cursor"
+	"github.com/hengedb/henge/query/expr"
+	"github.com/hengedb/henge/query/filter"
+	"github.com/hengedb/henge/query/problem"
+	"github.com/hengedb/henge/segments"
+	"github.com/hengedb/henge/segments/vector"
+)
+
+// Source is where rows come from: Inline, Lookup or Subquery, or else the Table.
+// A row without a time is at 0.
+type Source struct {
+	Table    string
+	Inline   *vector.Table
+	Lookup   string // has the columns LookupKey and LookupValue
+	Subquery *Subquery
+}
+
+// The columns of a lookup.
+const (
+	LookupKey   = "k"
+	LookupValue = "v"
+)
+
+// IsTable reports whether the rows are in the cluster's segments.
+func (s Source) IsTable() bool { return s.Inline == nil && s.Lookup == "" && s.Subquery == nil }
+
+// Subquery is the result of a query, in its order.
+type Subquery struct {
+	Query *Query
+	// Columns are those of a Group to keep. A Scan keeps its own.
+	Columns []string
+	// Timed puts the start of each group's bucket first, as the row's time.
+	Timed bool
+	// Uncounted rows are bounded by memory alone, not by Running.
+	Uncounted bool
+}
+
+// Join pairs each row with the rows of Right that match it, in Right's order.
+type Join struct {
+	Right Source
+	// Prefix goes before the names of Right's columns, and hides the other columns that start with it.
+	Prefix string
+	// Outer keeps a row that has no match, with nulls for Right's columns.
+	Outer bool
+	// Two rows match if the left one passes When and all Keys are equal.
+	When filter.Filter
+	Keys []JoinKey
+}
+
+// JoinKey compares a value of the left row, read as the right column's type, with that column.
+type JoinKey struct {
+	Left       *expr.Expr
+	Right      string // without the prefix
+	NullsMatch bool
+}
+
+// Tables appends the names of all the tables that the query reads, however deeply.
+func (q *Query) Tables(names []string) []string {
+	for _, source := range q.sources() {
+		if source.Subquery != nil {
+			names = source.Subquery.Query.Tables(names)
+		} else if source.IsTable() {
+			names = append(names, source.Table)
+		}
+	}
+	return names
+}
+
+func (q *Query) sources() []Source {
+	all := append([]Source(nil), q.From...)
+	for _, join := range q.Joins {
+		all = append(all, join.Right)
+	}
+	return all
+}
+
+// ReadsTablesOnly reports whether every row of the query is one stored row.
+func (q *Query) ReadsTablesOnly() bool {
+	for _, source := range q.From {
+		if !source.IsTable() {
+			return false
+		}
+	}
+	return len(q.Joins) == 0
+}
+
+// checkSources checks the subqueries, and counts the sources of all of them in seen.
+func (q *Query) checkSources(ctx context.Context, depth int, seen *int) error {
+	if *seen += len(q.From) + len(q.Joins); *seen > MaxSources {
+		return problem.New(problem.Invalid, "a query has more than %d data sources", MaxSources)
+	}
+	for _, source := range q.sources() {
+		if source.Subquery == nil {
+			continue
+		}
+		if depth == MaxDepth {
+			return problem.New(problem.Invalid, "subqueries are nested more than %d deep", MaxDepth)
+		}
+		if source.Subquery.Query.Describe != nil {
+			return problem.New(problem.Invalid, "a description of segments cannot be a subquery")
+		}
+		if scan := source.Subquery.Query.Scan; scan != nil && slices.ContainsFunc(scan.Columns, segments.IsHidden) {
+			return problem.New(problem.Invalid, "a subquery cannot give a column whose name starts with %q", segments.HiddenPrefix)
+		}
+		if err := source.Subquery.Query.check(ctx, depth+1, seen); err != nil {
+			return err
+		}
+	}
+	if len(q.Joins) > MaxJoins {
+		return problem.New(problem.Invalid, "a query has %d joins in a row, and the limit is %d", len(q.Joins), MaxJoins)
+	}
+	for i, join := range q.Joins {
+		if err := join.check(ctx, q.Joins[:i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (j Join) check(ctx context.Context, earlier []Join) error {
+	if strings.HasPrefix(vector.TimeColumn, j.Prefix) || segments.IsHidden(j.Prefix) {
+		return problem.New(problem.Invalid, "a join's prefix cannot be %q", j.Prefix)
+	}
+	for _, other := range earlier {
+		if strings.HasPrefix(j.Prefix, other.Prefix) || strings.HasPrefix(other.Prefix, j.Prefix) {
+			return problem.New(problem.Invalid, "the join prefixes %q and %q conflict: neither may start with the other", other.Prefix, j.Prefix)
+		}
+	}
+	c := cursor.New(ctx, nil)
+	for _, key := range j.Keys {
+		c.Compute(key.Left, vector.Null)
+	}
+	if err := c.Err(); err != nil {
+		return err
+	}
+	return filter.Check(ctx, j.When)
+}
