@@ -3,6 +3,7 @@ package raftfsm
 import (
 	"encoding/binary"
 	"iter"
+	"maps"
 	"slices"
 	"sync"
 
@@ -40,9 +41,7 @@ func (l *Lookup) Table() *scope.Lookup {
 			count++
 		}
 		l.table = &scope.Lookup{Version: l.Index, Entries: make(map[string]string, count)}
-		for key, value := range l.Entries.All() {
-			l.table.Entries[key] = value
-		}
+		maps.Insert(l.table.Entries, l.Entries.All())
 	})
 	return l.table
 }
