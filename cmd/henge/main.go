@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/alecthomas/kong"
 )
@@ -30,6 +31,8 @@ type commands struct {
 type usageError struct{ error }
 
 func main() {
+	time.Local = time.UTC // JavaScript's Date reads it, and must give the same on every node
+
 	ctx, restoreSignals := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, restoreSignals) // a second signal kills at once
 

@@ -42,13 +42,32 @@ func readFilter(spec any) condition {
 	case "expression":
 		compute := findFormula(f["expression"])
 		return func(c columns) truth { return map[any]truth{true: yes, false: no, nil: unknown}[compute(c)] }
+	case "columnComparison":
+		return comparison(list(f["dimensions"]))
 	}
-	column, test := text(f["dimension"])+text(f["column"]), readTest(f)
+	column, test, extract := text(f["dimension"])+text(f["column"]), readTest(f), readExtraction(f["extractionFn"])
 	return func(c columns) (best truth) {
 		for _, value := range each(c(column)) {
-			best = max(best, test(value))
+			best = max(best, test(extract(value)))
 		}
 		return best
+	}
+}
+
+func comparison(specs []any) condition {
+	var dimensions []dimension
+	for _, spec := range specs {
+		dimensions = append(dimensions, readDimension(spec))
+	}
+	return func(c columns) truth {
+		for _, a := range dimensions {
+			for _, b := range dimensions {
+				if !slices.ContainsFunc(a.values(c), func(v any) bool { return slices.Contains(b.values(c), v) }) {
+					return no
+				}
+			}
+		}
+		return yes
 	}
 }
 
@@ -89,7 +108,7 @@ func readTest(f object) func(any) truth {
 		return toString(literal(v))
 	}
 	switch f["type"] {
-	case "selector", "null":
+	case "selector", "extraction", "null":
 		return membership(value(f["value"]))
 	case "equals":
 		return membership(value(f["matchValue"]))
@@ -138,7 +157,7 @@ func between(f object, lower, upper any) func(any) truth {
 		ordering = "numeric"
 	}
 	// Only a null string is below every bound. A null does not say what it is, but its column does.
-	if f["type"] == "bound" && lower == nil && slices.Contains(textColumns, text(f["dimension"])) {
+	if f["type"] == "bound" && lower == nil && (f["extractionFn"] != nil || slices.Contains(textColumns, text(f["dimension"]))) {
 		nullAnswer = yes
 	}
 	inside := func(v, bound any, side int, open bool) bool {

@@ -33,6 +33,9 @@ func (g *generator) filter(depth int) object {
 }
 
 func (g *generator) leafFilter() object {
+	if g.oneIn(5) {
+		return g.extractionFilter()
+	}
 	column := g.column()
 	spelled := func(int) any { return toString(g.sample(column)) }
 	valueType := g.pick("STRING", "LONG", "DOUBLE")
