@@ -17,6 +17,7 @@ import (
 func withNames(ctx context.Context) context.Context {
 	outer := scope.Of(ctx)
 	inner := outer
+	inner.JavaScript = true
 	inner.Lookups = func(name string) *scope.Lookup {
 		if name == "companies" {
 			return &scope.Lookup{Version: 1, Entries: map[string]string{"ACME": "Acme Inc", "Bolt2": "Bolt", "Bolt12": "Bolt", "9": "nine"}}
