@@ -22,13 +22,14 @@ type mergeable[S any] interface {
 // of Blobs and hands any other to addValues, so that it reads a column alike before
 // and after rollup.
 type sketches[S any, P mergeable[S]] struct {
-	name      string
-	cursor    *cursor.Cursor
-	inputs    []stateInput
-	addValues func(input int, v *vector.Vector, groups []uint32) (grown int)
-	empty     S
-	states    []S
-	held      int // what the states point to, and addValues keeps
+	name       string
+	cursor     *cursor.Cursor
+	inputs     []stateInput
+	addValues  func(input int, v *vector.Vector, groups []uint32) (grown int)
+	valuesOnly bool // a column of Blobs is an error
+	empty      S
+	states     []S
+	held       int // what the states point to, and addValues keeps
 
 	mixed            *mixedColumn // nil unless Spec.Mixed
 	repeated, spread []uint32
@@ -38,7 +39,7 @@ type sketches[S any, P mergeable[S]] struct {
 type stateInput struct{ values, states *cursor.Column }
 
 func (in stateInput) read() *vector.Vector {
-	if in.states != nil && in.values.Stored() == nil && !in.states.Missing() {
+	if in.states != nil && !in.states.Missing() {
 		return in.states.Vector()
 	}
 	return in.values.Vector()
@@ -105,10 +106,13 @@ func (a *sketches[S, P]) addVector(input int, v *vector.Vector, groups []uint32)
 		a.spread = spread(a.spread, groups, v)
 		v, groups = &vector.Vector{Type: v.Type, IDs: v.IDs, Dict: v.Dict}, a.spread
 	}
-	if v.Type == vector.Blob {
-		a.merge(groups, v)
-	} else {
+	switch {
+	case v.Type != vector.Blob:
 		a.held += a.addValues(input, v, groups)
+	case a.valuesOnly:
+		a.fail(problem.New(problem.Invalid, "it counts values, but its input holds sketches; the aggregator of their own kind merges those"))
+	default:
+		a.merge(groups, v)
 	}
 }
 

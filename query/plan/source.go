@@ -125,7 +125,7 @@ func (q *Query) checkSources(ctx context.Context, depth int, seen *int) error {
 }
 
 func (j Join) check(ctx context.Context, earlier []Join) error {
-	if strings.HasPrefix(vector.TimeColumn, j.Prefix) || segments.IsHidden(j.Prefix) {
+	if _, hidesTime := strings.CutPrefix(vector.TimeColumn, j.Prefix); hidesTime || segments.IsHidden(j.Prefix) {
 		return problem.New(problem.Invalid, "a join's prefix cannot be %q", j.Prefix)
 	}
 	for _, other := range earlier {
