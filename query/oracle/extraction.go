@@ -2,7 +2,6 @@ package oracle
 
 import (
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -55,7 +54,7 @@ func readTextExtraction(f object) (apply func(string) any, ifNull any) {
 		}
 		return f["replaceMissingValueWith"]
 	}
-	regex := regexp.MustCompile(text(f["expr"]))
+	regex := javaRegex(text(f["expr"]))
 	switch f["type"] {
 	case "regex":
 		return func(s string) any {
@@ -76,12 +75,7 @@ func readTextExtraction(f object) (apply func(string) any, ifNull any) {
 	case "searchQuery":
 		return keeping(readPattern(child(f["query"]))), nil
 	case "substring":
-		return func(s string) any {
-			if units := utf16.Encode([]rune(s)); integer(f["index"]) < len(units) {
-				return string(utf16.Decode(window(units, f["index"], f["length"])))
-			}
-			return nil
-		}, nil
+		return func(s string) any { return substring(s, integer(f["index"]), integer(f["length"])) }, nil
 	case "stringFormat":
 		wrap := func(s string) any { return strings.Replace(text(f["format"]), "%s", s, 1) }
 		return wrap, map[any]any{"nullString": wrap("null"), "emptyString": wrap("")}[f["nullHandling"]]
@@ -91,6 +85,22 @@ func readTextExtraction(f object) (apply func(string) any, ifNull any) {
 		"strlen": func(s string) string { return strconv.Itoa(len(utf16.Encode([]rune(s)))) },
 	}[f["type"]]
 	return func(s string) any { return change(s) }, nil
+}
+
+// substring takes the whole characters that start in a range of UTF-16 units. A length of 0 is the rest.
+func substring(s string, index, length int) any {
+	var taken []rune
+	at, reached := 0, false
+	for _, c := range s {
+		if reached = at >= index; reached && (length == 0 || at < index+length) {
+			taken = append(taken, c)
+		}
+		at += utf16.RuneLen(c)
+	}
+	if !reached {
+		return nil
+	}
+	return string(taken)
 }
 
 func keeping(matches func(string) bool) func(string) any {

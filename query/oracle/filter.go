@@ -187,11 +187,16 @@ func between(f object, lower, upper any) func(any) truth {
 	})
 }
 
+// javaRegex lets $ match before a final line break, as Java does.
+func javaRegex(pattern string) *regexp.Regexp {
+	return regexp.MustCompile(strings.ReplaceAll(pattern, "$", `\n?$`))
+}
+
 // readPattern reads a like or regex filter, or a search query spec.
 func readPattern(f object) func(string) bool {
 	switch f["type"] {
 	case "regex":
-		return regexp.MustCompile(text(f["pattern"])).MatchString
+		return javaRegex(text(f["pattern"])).MatchString
 	case "like":
 		translator := strings.NewReplacer("#%", "%", "#_", "_", "%", ".*", "_", ".") // the escape is always #
 		return regexp.MustCompile(`(?s)^` + translator.Replace(regexp.QuoteMeta(text(f["pattern"]))) + `$`).MatchString
