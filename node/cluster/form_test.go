@@ -151,7 +151,7 @@ func TestMemberWithTheOnlyCopyIsNotRetiredAtOnce(t *testing.T) {
 	t.Parallel()
 	leader, log := startCluster(t, 1, Config{})[0], fsmtest.New(t, "a", "b", "c")
 	log.Push(log.Staged(1, "a", "b"))
-	b, _ := log.State.Member("b")
+	b, _ := log.Member("b")
 	if err := leader.checkNotNeeded(log.State, b); err != nil {
 		t.Errorf("with two copies: %v", err)
 	}

@@ -5,6 +5,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/hengedb/henge/segments"
 )
 
 func TestCoresGoByPriorityAndThenInTurn(t *testing.T) {
@@ -39,5 +41,19 @@ func TestCoresGoByPriorityAndThenInTurn(t *testing.T) {
 			}
 		}
 		time.Sleep(time.Minute)
+	})
+}
+
+func TestAStuckStepDoesNotKeepItsCore(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		engine, segment, unstick := NewEngine(Config{Workers: 1}), new(segments.Segment), make(chan error)
+		go func() { unstick <- engine.step(t.Context(), segment, func() error { return <-unstick }) }()
+		synctest.Wait()
+		if err := engine.step(t.Context(), segment, func() error { unstick <- nil; return <-unstick }); err != nil {
+			t.Error(err)
+		}
+		if engine.cores.running != 0 {
+			t.Errorf("%d cores are still taken", engine.cores.running)
+		}
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/hengedb/henge/query/problem"
 	"github.com/hengedb/henge/segments"
@@ -107,7 +108,9 @@ func (e *Engine) step(ctx context.Context, segment *segments.Segment, work func(
 	if err := e.cores.acquire(ctx, priority); err != nil {
 		return err
 	}
-	defer e.cores.release(priority)
+	release := sync.OnceFunc(func() { e.cores.release(priority) })
+	defer release()
+	defer time.AfterFunc(longStep, release).Stop()
 	return segment.Guard(work)
 }
 

@@ -1,6 +1,10 @@
 package exec
 
-import "github.com/hengedb/henge/query/cursor"
+import (
+	"time"
+
+	"github.com/hengedb/henge/query/cursor"
+)
 
 const (
 	// DefaultMemoryBudget is what one query's groups may take on one node: room for some ten million.
@@ -20,6 +24,10 @@ const (
 
 	// stepRows is how long a query keeps a core before others get their turn: well under a millisecond.
 	stepRows = 32 * cursor.BatchRows
+
+	// longStep is when a step, such as one in a slow script, stops counting as
+	// a core's user, so that other queries run beside it.
+	longStep = 100 * time.Millisecond
 
 	// scanPageRows is how many rows of a scan one holder returns at a time.
 	scanPageRows = 32_768
