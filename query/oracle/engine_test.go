@@ -23,6 +23,7 @@ var (
 
 // However the rows are batched, merged, hidden and spread, the engine gives the oracle's answer.
 func TestEngineAgreesWithOracle(t *testing.T) {
+	var cacheHits int64
 	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			r := rand.New(rand.NewPCG(seed, 0))
@@ -32,8 +33,7 @@ func TestEngineAgreesWithOracle(t *testing.T) {
 			}
 			data := oracle.NewDataset(r, rows, seed%4 == 3)
 			cluster := store(t, r, data)
-			for range queries {
-				query := data.NewQuery(r)
+			ask := func(query []byte) {
 				answer, err := cluster.Answer(t.Context(), query, r.IntN(10) == 0)
 				if err == nil {
 					err = data.Check(query, answer)
@@ -41,11 +41,23 @@ func TestEngineAgreesWithOracle(t *testing.T) {
 				if err != nil {
 					t.Errorf("%v\nquery: %s", err, query)
 				}
+			}
+			var asked [][]byte
+			for i := range queries {
+				asked = append(asked, data.NewQuery(r))
+				ask(asked[i])
+				if r.IntN(3) == 0 {
+					ask(asked[r.IntN(len(asked))]) // from the cache, for the segments that have not merged since
+				}
 				if r.IntN(5) == 0 {
 					check(t, cluster.Merge())
 				}
 			}
+			cacheHits += cluster.CacheHits()
 		})
+	}
+	if *seeds >= 5 && cacheHits == 0 {
+		t.Error("no answer came from the cache")
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/hengedb/henge/query/chrono"
 	"github.com/hengedb/henge/query/exec"
 	"github.com/hengedb/henge/query/native"
+	"github.com/hengedb/henge/query/scope"
 	"github.com/hengedb/henge/segments"
 	"github.com/hengedb/henge/segments/vector"
 )
@@ -98,7 +99,7 @@ func (c *Cluster) Merge() error {
 		return err
 	}
 	var file bytes.Buffer
-	if info, err := segments.Merge(context.Background(), &file, inputs, rollup); err != nil || info.Rows == 0 {
+	if info, err := segments.Merge(scope.With(context.Background(), scope.Scope{JavaScript: true}), &file, inputs, rollup); err != nil || info.Rows == 0 {
 		return err
 	}
 	return c.publish(owner, chunk, file.Bytes())
@@ -118,6 +119,9 @@ func (c *Cluster) Answer(ctx context.Context, query []byte, pretty bool) ([]byte
 	err = writer.Close()
 	return answer.Bytes(), err
 }
+
+// CacheHits counts the segments that were answered from the result cache.
+func (c *Cluster) CacheHits() int64 { return c.engine.CacheHits() }
 
 // Segments implements exec.Catalog.
 func (c *Cluster) Segments(dataSource string, intervals []chrono.Interval) ([]exec.Segment, error) {
