@@ -54,6 +54,9 @@ func (p *plan) planMetrics() error {
 				lowered.Columns = append(lowered.Columns, add(field, nil, t))
 			}
 		}
+		for _, e := range m.Computed {
+			lowered.Columns, lowered.Computed = append(lowered.Columns, add("", e, t)), nil
+		}
 		if m.TimeColumn != "" && m.TimeColumn != vector.TimeColumn {
 			lowered.TimeColumn = add(m.TimeColumn, nil, vector.Long)
 		}

@@ -35,6 +35,9 @@ func bindHLL(s Spec, c *cursor.Cursor) Accumulator {
 
 func (a *hllSketches) Result() *vector.Vector {
 	return a.results(a.spec.ResultType(), func(s *hll.Sketch) vector.Value {
+		if n, few := s.Coupons(); few && a.spec.Kind == Cardinality {
+			return vector.LongValue(int64(n))
+		}
 		estimate, err := s.Estimate()
 		if err != nil {
 			a.fail(err)

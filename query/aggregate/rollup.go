@@ -44,7 +44,10 @@ type storedMetric struct {
 
 // NewRollup prepares the metrics. With combine, rows with equal times and dimensions become one.
 func NewRollup(metrics []Spec, combine bool, queryGranularity chrono.Granularity) (*Rollup, error) {
-	r := &Rollup{metrics: metrics, combine: combine}
+	r := &Rollup{metrics: slices.Clone(metrics), combine: combine}
+	for i := range r.metrics {
+		r.metrics[i].KeepState = true
+	}
 	if !combine && len(metrics) == 0 {
 		return r, nil
 	}
@@ -78,7 +81,7 @@ func readDescription(text string) (*Rollup, error) {
 	r := &Rollup{combine: description.Combine, description: text}
 	for _, m := range description.Metrics {
 		r.metrics = append(r.metrics, Spec{
-			Kind: m.Kind, Name: m.Name, Type: m.Type, Columns: []string{m.Name},
+			Kind: m.Kind, Name: m.Name, Type: m.Type, Columns: []string{m.Name}, KeepState: true,
 			MaxBytes: m.MaxBytes, Size: m.Size, Width: m.Width, UTF8: m.UTF8, Folding: m.Folding, Functions: m.Functions,
 		})
 	}

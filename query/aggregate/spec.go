@@ -53,7 +53,7 @@ type Spec struct {
 	Filter filter.Filter
 	// Unfinalised answers with the state, where that is not the result.
 	Unfinalised bool
-	// KeepState adds the Blob state to the result, as a StateColumn for an outer query.
+	// KeepState says that a Blob state is read as well as the result: by rollup, a post-aggregator or an outer query.
 	KeepState bool
 
 	TimeColumn string     // First and Last: what orders the rows, if not their time

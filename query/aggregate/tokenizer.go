@@ -4,6 +4,8 @@ import (
 	"math"
 	"unsafe"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/hengedb/henge/query/cursor"
 	"github.com/hengedb/henge/query/sketch"
 	"github.com/hengedb/henge/segments/vector"
@@ -15,6 +17,7 @@ type tokenizer[T uint32 | uint64] struct {
 	tokensOf  func(dst []T, hashes []sketch.Hash)
 	seed      uint64
 	utf16     bool
+	private   bool // no other system sees the sketch, so text takes a faster hash
 	skipEmpty bool // as DataSketches does
 	// wholeAsLong gives 5 and 5.0 one hash, since a column's type may differ between segments.
 	wholeAsLong bool
@@ -33,14 +36,15 @@ type tokenizer[T uint32 | uint64] struct {
 func addTokens[S any, T uint32 | uint64](t *tokenizer[T], v *vector.Vector, groups []uint32, states []S, addEach func([]S, []uint32, []T) int) (grown int) {
 	before := cap(t.table)
 	t.tokens = vector.Sized(t.tokens, len(groups))
-	if v.Type.Numeric() {
+	switch {
+	case v.Type.Numeric():
 		t.numbers(v)
-	} else if t.tabulate(v.Dict, len(groups)) {
+	case t.tabulate(v.Dict, len(groups)):
 		tokens, table := t.tokens, t.table
 		for i, id := range v.IDs[:len(tokens)] {
 			tokens[i] = table[id]
 		}
-	} else {
+	default:
 		t.entries(t.tokens, v.IDs, v.Dict)
 	}
 	return addEach(states, groups, t.tokens) + (cap(t.table)-before)*int(unsafe.Sizeof(T(0)))
@@ -78,6 +82,11 @@ func (t *tokenizer[T]) entries(dst []T, ids []uint32, d *vector.Dictionary) {
 	t.hashes = vector.Sized(t.hashes, len(ids))
 	for i, id := range ids {
 		text := d.Get(id)
+		if t.private {
+			hash := xxh3.HashString(text)
+			t.hashes[i] = sketch.Hash{First: hash, Second: hash}
+			continue
+		}
 		if t.utf16 {
 			t.text = sketch.AppendUTF16(t.text[:0], text)
 			text = vector.View(t.text)

@@ -29,6 +29,14 @@ func readAggregator(a object) aggregator {
 		return func(records []record) any { return int64(len(records)) }
 	case "cardinality":
 		return func(records []record) any { return cardinality(a, records) }
+	case "hyperUnique", "HLLSketchBuild", "thetaSketch":
+		return func(records []record) any { return distinct(a, records) }
+	case "quantilesDoublesSketch":
+		return func(records []record) any { return int64(len(doubles(a, records))) }
+	case "variance":
+		return func(records []record) any { return variance(doubles(a, records), a["estimator"] == "population") }
+	case "expression": // the generator's one counts the values that are not null
+		return func(records []record) any { return int64(len(fieldValues(list(a["fields"])[0], records))) }
 	case "filtered":
 		inner, passes := readAggregator(child(a["aggregator"])), readFilter(a["filter"])
 		return func(records []record) any {
@@ -135,6 +143,60 @@ func cardinality(a object, records []record) estimate {
 	}
 	const fiveStandardErrors = 0.06
 	return estimate{float64(len(seen)), fiveStandardErrors * float64(len(seen))}
+}
+
+// fieldValues is each value, other than null, that the records have in a column.
+func fieldValues(field any, records []record) (values []any) {
+	for _, r := range records {
+		values = append(values, each(r.columns(text(field)))...)
+	}
+	return slices.DeleteFunc(values, func(v any) bool { return v == nil })
+}
+
+func doubles(a object, records []record) (numbers []float64) {
+	for _, v := range fieldValues(a["fieldName"], records) {
+		if x, isNumber := toDouble(v).(float64); isNumber {
+			numbers = append(numbers, x)
+		}
+	}
+	return numbers
+}
+
+// distinct allows five standard errors, and for the few registers of hyperUnique some collisions.
+func distinct(a object, records []record) any {
+	seen := map[any]bool{}
+	for _, v := range fieldValues(a["fieldName"], records) {
+		if v != "" || a["type"] == "hyperUnique" {
+			seen[v] = true
+		}
+	}
+	switch n := float64(len(seen)); {
+	case a["type"] == "hyperUnique":
+		return estimate{n, 0.115*n + min(n, 2)}
+	case a["type"] == "HLLSketchBuild":
+		return estimate{n, 0.081 * n}
+	case n > 16384:
+		return estimate{n, 0.039 * n}
+	default:
+		return n
+	}
+}
+
+func variance(numbers []float64, population bool) any {
+	if len(numbers) == 0 {
+		return nil
+	}
+	n, mean, squares := float64(len(numbers)), 0.0, 0.0
+	for _, x := range numbers {
+		mean += x / n
+	}
+	for _, x := range numbers {
+		squares += (x - mean) * (x - mean)
+	}
+	if !population {
+		n = max(1, n-1)
+	}
+	return estimate{squares / n, 1e-9*squares/n + 1e-20*mean*mean}
 }
 
 var arithmetic = map[any]func(a, b float64) float64{

@@ -12,6 +12,9 @@ func (g *generator) aggregations() {
 		for i == 0 && !exact { // something to sort by
 			spec, exact = g.aggregator()
 		}
+		if spec["type"] == "expression" {
+			spec["name"], spec["combine"] = fmt.Sprint("a", i), fmt.Sprint("__acc + a", i)
+		}
 		if g.oneIn(4) {
 			spec = object{"type": "filtered", "aggregator": spec, "filter": g.filter(1)}
 		}
@@ -30,7 +33,7 @@ func (g *generator) aggregations() {
 
 // aggregator also reports whether the result is an exact number.
 func (g *generator) aggregator() (spec object, exact bool) {
-	kind := g.IntN(12)
+	kind := g.IntN(15)
 	if kind == 0 {
 		fields := some(g, 1, 2, func(int) string { return g.pick(g.pick(textColumns...), "country", "tags", "clicks") })
 		if g.rollup() {
@@ -44,6 +47,20 @@ func (g *generator) aggregator() (spec object, exact bool) {
 	}
 	valueType, column := g.pick("long", "float", "double"), g.pick(g.pick(numberColumns...), g.pick(numberColumns...), g.column())
 	switch kind {
+	case 12:
+		sketch := g.pick("hyperUnique", "HLLSketchBuild", "thetaSketch")
+		return object{"type": sketch, "fieldName": g.pick("country", "tags", "user", "serial")}, false
+	case 13:
+		if g.oneIn(2) {
+			return object{"type": "quantilesDoublesSketch", "fieldName": g.pick("clicks", "amount", "tags")}, false // a fieldAccess gives the sketch
+		}
+		return object{"type": "variance", "fieldName": g.pick("clicks", "amount", "tags"), "estimator": g.pick("population", "sample")}, false
+	case 14:
+		field := g.pick("country", "tags", "clicks")
+		return object{
+			"type": "expression", "fields": []string{field}, "initialValue": "0", "isNullUnlessAggregated": false,
+			"fold": "__acc + notnull(" + field + ")",
+		}, true
 	case 1, 2:
 		return object{"type": "count"}, true
 	case 3:

@@ -17,7 +17,7 @@ func (q *Query) ShareStates() {
 		for i := range sub.Query.Group.Aggregators {
 			inner := &sub.Query.Group.Aggregators[i]
 			merges := func(outer aggregate.Spec) bool { return outer.Merges(*inner) }
-			if !inner.KeepState && slices.ContainsFunc(q.Group.Aggregators, merges) {
+			if slices.ContainsFunc(q.Group.Aggregators, merges) {
 				inner.KeepState, sub.Columns = true, append(slices.Clip(sub.Columns), aggregate.StateColumn(inner.Name))
 			}
 		}

@@ -42,14 +42,20 @@ func (s *Set[T]) Len() int { return s.count }
 // Size is the memory that the set points to, in bytes.
 func (s *Set[T]) Size() int { return len(s.slots) * bits.Len64(uint64(^T(0))) / 8 }
 
-// Sorted returns the hashes in ascending order.
-func (s *Set[T]) Sorted() []T {
-	hashes := make([]T, 0, s.count)
+// UpTo returns the hashes that are at most limit, in no order.
+func (s *Set[T]) UpTo(limit T) []T {
+	hashes, n := make([]T, s.count+1), 0
 	for _, hash := range s.slots {
-		if hash != 0 {
-			hashes = append(hashes, hash)
+		if hashes[n] = hash; hash-1 < limit {
+			n++
 		}
 	}
+	return hashes[:n]
+}
+
+// Sorted returns the hashes in ascending order.
+func (s *Set[T]) Sorted() []T {
+	hashes := s.UpTo(^T(0))
 	slices.Sort(hashes)
 	return hashes
 }

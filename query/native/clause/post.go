@@ -20,7 +20,6 @@ type Post struct {
 var postAggregators = Registry[Post]{
 	Noun: "post-aggregator",
 	Lacking: []string{
-		"javascript",
 		"KllDoublesSketchToQuantile", "KllDoublesSketchToQuantiles", "KllDoublesSketchToHistogram",
 		"KllDoublesSketchToRank", "KllDoublesSketchToCDF", "KllDoublesSketchToString",
 		"KllFloatsSketchToQuantile", "KllFloatsSketchToQuantiles", "KllFloatsSketchToHistogram",
@@ -48,7 +47,7 @@ func init() {
 		"longGreatest":           extremePost("greatest", vector.Long),
 		"longLeast":              extremePost("least", vector.Long),
 		"doubleGreatest":         extremePost("greatest", vector.Double),
-		"doubleLeast":            extremePost("least", vector.Double),
+		"doubleLeast":            extremePost(expr.Lowest, vector.Double),
 		"stddev":                 stddevPost,
 		"zscore2sample":          statisticPost(post.ZScore, "successCount1", "sample1Size", "successCount2", "sample2Size"),
 		"pvalue2tailedZtest":     statisticPost(post.PValue, "zScore"),

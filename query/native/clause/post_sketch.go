@@ -2,7 +2,6 @@ package clause
 
 import (
 	"encoding/base64"
-	"slices"
 
 	"github.com/hengedb/henge/query/aggregate"
 	"github.com/hengedb/henge/query/expr"
@@ -19,10 +18,14 @@ const (
 	maxListLength = 1 << 16
 )
 
-// Over returns p as it is among these aggregators: a fieldAccess of a sketch gives the sketch, as in Druid.
+// Over returns p as it is among these aggregators: a fieldAccess of a sketch gives the
+// sketch, as in Druid, and tells its aggregator to keep it.
 func (p Post) Over(aggregators []aggregate.Spec) Post {
-	if p.raw && slices.ContainsFunc(aggregators, func(a aggregate.Spec) bool { return a.Name == p.Expression.Name && a.IsSketch() }) {
-		p.Expression = post.State.Call(nil, p.Expression)
+	for i := range aggregators {
+		if a := &aggregators[i]; p.raw && a.Name == p.Expression.Name && a.IsSketch() {
+			a.KeepState, p.Expression = true, post.State.Call(nil, p.Expression)
+			break
+		}
 	}
 	return p
 }

@@ -108,6 +108,9 @@ func (s *Sketch) useRegisters(lgK uint8) {
 // Size is the memory that the sketch points to, in bytes.
 func (s *Sketch) Size() int { return len(s.registers) + s.coupons.Size() }
 
+// Coupons counts the distinct values all but exactly, while they are few.
+func (s *Sketch) Coupons() (n int, few bool) { return s.coupons.Len(), s.registers == nil }
+
 func (s *Sketch) estimator() (library.HllSketch, error) {
 	plain := *s
 	plain.width = 8

@@ -8,6 +8,7 @@ package theta
 
 import (
 	"math"
+	"slices"
 
 	"github.com/hengedb/henge/query/sketch"
 )
@@ -54,14 +55,21 @@ func AddEach(sketches []Sketch, groups []uint32, tokens []uint64) (grown int) {
 func (s *Sketch) add(hash uint64) {
 	// The set would grow past twice the size with one more.
 	if s.hashes.Add(hash); s.hashes.Len() >= s.size+s.size/2-1 {
-		s.keep(s.Sample())
+		s.trim()
 	}
 }
 
-func (s *Sketch) keep(sample Sample) {
-	s.theta = sample.theta
+// trim lowers theta. Any value that leaves more hashes than the size gives the
+// same Sample, and since hashes are uniform one can usually be guessed without sorting.
+func (s *Sketch) trim() {
+	guess := s.theta - s.theta/4
+	kept := Sample{s.hashes.UpTo(guess - 1), guess}
+	if n := len(kept.hashes); n <= s.size || n > s.size+s.size/4 {
+		kept = s.Sample()
+	}
+	s.theta = kept.theta
 	s.hashes.Reset()
-	for _, hash := range sample.hashes {
+	for _, hash := range kept.hashes {
 		s.hashes.Add(hash)
 	}
 }
@@ -88,7 +96,8 @@ func (s *Sketch) Merge(data string) error {
 
 // Sample returns the sketch's lowest hashes, at most its size.
 func (s *Sketch) Sample() Sample {
-	sample := Sample{s.hashes.Sorted(), whole}.below(s.theta)
+	sample := Sample{s.hashes.UpTo(s.theta - 1), s.theta}
+	slices.Sort(sample.hashes)
 	if len(sample.hashes) > s.size {
 		return sample.below(sample.hashes[s.size])
 	}
