@@ -17,8 +17,8 @@ var generalFunctions = []function{
 	{name: "notfalse", least: 1, most: 1, build: strict(classify(1, 0, 1))},
 	{name: "notdistinctfrom", least: 2, most: 2, build: strict(distinct(false))},
 	{name: "isdistinctfrom", least: 2, most: 2, build: strict(distinct(true))},
-	{name: "greatest", most: many, build: strict(extreme(1))},
-	{name: "least", most: many, build: strict(extreme(-1))},
+	{name: "greatest", most: many, build: strict(extreme(1, false))},
+	{name: "least", most: many, build: strict(extreme(-1, true))},
 }
 
 var castTypes = map[string]form{
@@ -80,7 +80,7 @@ func distinct(wanted bool) kernel {
 // extreme makes greatest or least, which pass over nulls.
 //
 //go:noinline
-func extreme(direction int) kernel {
+func extreme(direction int, nanWins bool) kernel {
 	return func(w *workspace, n int, args []*value) *value {
 		kind := vector.Long
 		for _, arg := range args {
@@ -94,7 +94,7 @@ func extreme(direction int) kernel {
 			arg = w.cast(arg, kind)
 			for i := range arg.present() {
 				switch {
-				case !out.nulls[i] && kind == vector.Double && direction < 0:
+				case !out.nulls[i] && kind == vector.Double && nanWins:
 					out.doubles[i] = min(out.doubles[i], arg.doubles[i]) // NaN wins, though it sorts last
 				case out.nulls[i] || compareRows(arg, i, out, i)*direction > 0:
 					out.set(i, arg.at(i))

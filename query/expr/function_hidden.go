@@ -11,11 +11,14 @@ const (
 	JavaScript = "javascript function"
 	// Fallback is coalesce, but takes all the values of a multi-value row together.
 	Fallback = "first with a value"
+	// Lowest is least, but puts NaN above every number, as sorting does.
+	Lowest = "lowest in order"
 )
 
 var hiddenFunctions = []function{
 	{name: JavaScript, least: 1, most: many, build: buildJavaScript},
 	{name: Fallback, least: 1, most: many, build: buildCoalesce, takesArray: allArrays},
+	{name: Lowest, most: many, build: strict(extreme(-1, false))},
 }
 
 func buildJavaScript(s *site) node {
