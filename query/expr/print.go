@@ -27,7 +27,11 @@ func (e *Expr) print(out *strings.Builder, least int) {
 		out.WriteByte(']')
 	case Negate:
 		out.WriteByte('-')
-		e.Args[0].print(out, unaryPrecedence)
+		if e.Args[0].Kind == Literal { // or the sign would be read as the number's own
+			out.WriteString("(" + e.Args[0].String() + ")")
+		} else {
+			e.Args[0].print(out, unaryPrecedence)
+		}
 	case Not:
 		out.WriteByte('!')
 		e.Args[0].print(out, unaryPrecedence)
