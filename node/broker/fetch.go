@@ -83,8 +83,14 @@ func (b *Broker) gather(ctx context.Context, r *exec.Request, parts []part, trie
 		all.add(b.settle(ctx, r, b.ask(ctx, b.cluster.ID(), r, local), tried))
 		return all
 	}
+	// Only a failure leaves shares running. Otherwise the context must live on, for the
+	// merge builds on this node's partial result, which is bound to it.
 	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
+	defer func() {
+		if all.err != nil {
+			cancel()
+		}
+	}()
 	slow := make(chan struct{})
 	markSlow := sync.OnceFunc(func() { close(slow) })
 	if len(shares) == 1 {

@@ -60,9 +60,10 @@ func (e *Engine) finishGroups(ctx context.Context, q *plan.Query, partials []*Pa
 	return emit(total)
 }
 
-// mergePartials builds on a partial result that was made here, since that is a table already.
+// mergePartials builds on a partial result that was made here, since that is a table already,
+// unless the context that its aggregators are bound to has ended.
 func (e *Engine) mergePartials(ctx context.Context, g *plan.Group, partials []*Partial) (merged *groups, err error) {
-	base := slices.IndexFunc(partials, func(p *Partial) bool { return p.local != nil })
+	base := slices.IndexFunc(partials, func(p *Partial) bool { return p.local != nil && p.local.cursor.Context().Err() == nil })
 	if base >= 0 {
 		merged = partials[base].local
 	} else if merged, err = newGroups(g, cursor.New(ctx, nil), e.newBudget()); err != nil {
