@@ -36,10 +36,22 @@ func inlineSource(o *jsonobject.Object) dataSource {
 		}
 		for _, row := range rows {
 			o.Fail(appendInlineCell(column, row[i]))
+			if names[i] == vector.TimeColumn && !isInlineTime(row[i]) {
+				o.Fail(row[i].Errorf(problem.Invalid, "%s must be a number of milliseconds", vector.TimeColumn))
+			}
 		}
 		table.Add(names[i], column)
 	}
 	return oneSource(plan.Source{Inline: table})
+}
+
+// isInlineTime is false for a value that would be read as no time, and so land in 1970.
+func isInlineTime(cell *jsonobject.Value) bool {
+	if kind := cell.Kind(); kind == 'n' || kind == '0' {
+		return true
+	}
+	text, err := cell.Text()
+	return err == nil && !vector.ParseNumber(text).IsNull()
 }
 
 func inlineType(o *jsonobject.Object, v *jsonobject.Value) vector.Type {
