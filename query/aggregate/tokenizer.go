@@ -109,8 +109,8 @@ func (t *tokenizer[T]) tabulate(d *vector.Dictionary, rows int) bool {
 	if d != t.dictionary {
 		t.dictionary, t.asked, t.table = d, 0, t.table[:0]
 	}
-	// Entries hash several times faster in order than at random.
-	if t.asked += rows; len(t.table) == 0 && 4*t.asked >= d.Len() {
+	// Entries hash many times faster in order than at random.
+	if t.asked += rows; len(t.table) == 0 && 16*t.asked >= d.Len() {
 		t.table = vector.Sized(t.table, d.Len())
 		var ids []uint32
 		for from := 0; from < d.Len(); from += cursor.BatchRows {

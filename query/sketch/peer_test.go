@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"compress/gzip"
 	"encoding/base64"
-	"flag"
 	"fmt"
 	"math"
 	"os"
@@ -19,9 +18,9 @@ import (
 	"github.com/hengedb/henge/query/sketch/theta"
 )
 
-var written = flag.String("written", "", "a file for the sketches that the tests write, for testdata/Peer.java to check")
-
-// sample is a sketch that testdata/Peer.java made with the Java libraries, and their answers about it.
+// sample is a line of testdata/peer.txt.gz: a sketch that datasketches-java 4.2.0 or
+// Druid's collector made, and their answers about it. Its fields are the family,
+// form, size, input, first value, count, base64 and answers.
 type sample struct {
 	name, family, form, input, data string
 	size, from, count               int
@@ -59,7 +58,7 @@ func must(t testing.TB, err error) {
 	}
 }
 
-// fill adds count values to a sketch, as Peer.java makes them.
+// fill adds count values to a sketch, as the samples were made.
 func fill[S any, T uint32 | uint64](s S, seed uint64, input string, from, count int,
 	tokensOf func([]T, []sketch.Hash), addEach func([]S, []uint32, []T) int,
 ) S {
@@ -112,18 +111,11 @@ func shuffled(n int) (values []float64) {
 }
 
 func TestPeer(t *testing.T) {
-	checks := map[string]func(*testing.T, sample) ([]byte, []float64){
+	checks := map[string]func(*testing.T, sample){
 		"theta": checkTheta, "hll": checkHLL, "hyperUnique": checkHyperUnique, "quantiles": checkQuantiles,
 	}
-	var lines []byte
 	for _, s := range samples(t) {
-		t.Run(s.name, func(t *testing.T) {
-			data, answers := checks[s.family](t, s)
-			lines = fmt.Appendln(lines, s.family, base64.StdEncoding.EncodeToString(data), strings.Trim(fmt.Sprint(answers), "[]"))
-		})
-	}
-	if *written != "" {
-		must(t, os.WriteFile(*written, lines, 0o600))
+		t.Run(s.name, func(t *testing.T) { checks[s.family](t, s) })
 	}
 }
 
@@ -144,7 +136,7 @@ func same(t *testing.T, got, want []byte) {
 	}
 }
 
-func checkTheta(t *testing.T, s sample) ([]byte, []float64) {
+func checkTheta(t *testing.T, s sample) {
 	own, read := newTheta(s.size, s.input, s.from, s.count).Sample(), theta.New(s.size)
 	switch s.form {
 	case "intersect":
@@ -160,10 +152,9 @@ func checkTheta(t *testing.T, s sample) ([]byte, []float64) {
 	answers := []float64{own.Estimate(), lower, upper}
 	near(t, answers, s.answers[:1], 1e-12)
 	near(t, answers, s.answers, 0.02) // for few hashes, Java approximates what Henge computes
-	return own.Append(nil), answers
 }
 
-func checkHLL(t *testing.T, s sample) ([]byte, []float64) {
+func checkHLL(t *testing.T, s sample) {
 	own := newHLL(s.size, hll.Width(4+2*(s.data[7]>>2)), s.input, s.from, s.count)
 	read, err := hll.Read(s.data)
 	must(t, err)
@@ -174,10 +165,9 @@ func checkHLL(t *testing.T, s sample) ([]byte, []float64) {
 	must(t, err)
 	answers := []float64{estimate, lower, upper}
 	near(t, answers, s.answers, 1e-9)
-	return own.Append(nil), answers
 }
 
-func checkHyperUnique(t *testing.T, s sample) ([]byte, []float64) {
+func checkHyperUnique(t *testing.T, s sample) {
 	own, read := newHyperUnique(s.input, s.from, s.count), new(hyperunique.Sketch)
 	must(t, read.Merge(s.data))
 	slack := 1e-3 // Druid drops some of the ranks that overflow
@@ -187,10 +177,9 @@ func checkHyperUnique(t *testing.T, s sample) ([]byte, []float64) {
 	}
 	near(t, []float64{own.Estimate()}, s.answers, slack)
 	near(t, []float64{read.Estimate()}, s.answers, slack)
-	return own.Append(nil), []float64{own.Estimate()}
 }
 
-func checkQuantiles(t *testing.T, s sample) ([]byte, []float64) {
+func checkQuantiles(t *testing.T, s sample) {
 	answers := func(q *quantiles.Sketch) []float64 {
 		d := q.Distribution()
 		return []float64{float64(q.Count()), d.Quantile(.1), d.Quantile(.5), d.Quantile(.99), d.Rank(7), d.Histogram([]float64{3, 50})[1]}
@@ -205,5 +194,4 @@ func checkQuantiles(t *testing.T, s sample) ([]byte, []float64) {
 	if s.count < 2*s.size {
 		same(t, own.Append(nil), read.Append(nil))
 	}
-	return own.Append(nil), answers(own)
 }
