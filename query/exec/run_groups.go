@@ -71,7 +71,12 @@ func (r *groupRun) work(queryCtx, ctx context.Context) error {
 				return err
 			}
 		}
-		add := func() error { return feed.add(ctx) }
+		add := func() error {
+			if err := feed.add(ctx); err != nil || len(r.query.Joins) == 0 {
+				return err
+			}
+			return feed.charge() // a join can make any number of groups in one step
+		}
 		for ; p == current; p, step = r.queue.next(p) {
 			if err := r.engine.step(ctx, p.source.Segment, func() error { return walker.walk(p.part, step, add) }); err != nil {
 				return err

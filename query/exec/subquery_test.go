@@ -1,8 +1,10 @@
 package exec
 
 import (
+	"context"
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/hengedb/henge/query/chrono"
 	"github.com/hengedb/henge/query/plan"
@@ -30,6 +32,20 @@ func TestSubqueriesAndJoinsObeyTheMemoryBudget(t *testing.T) {
 		if _, err := c.ask(t.Context(), q); problem.KindOf(err) != problem.ResourceLimit {
 			t.Errorf("%s: got %v", name, err)
 		}
+	}
+}
+
+func TestGroupsOfAJoinObeyTheMemoryBudgetWithinAStep(t *testing.T) {
+	c := &halvingCatalog{engine: NewEngine(Config{MemoryBudget: 1 << 20})}
+	c.add(t, 10_000, map[string]func(int) vector.Value{vector.TimeColumn: rowNumber})
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute) // the whole step would take days
+	defer cancel()
+	_, err := c.ask(ctx, plan.Query{
+		Joins: []plan.Join{{Right: numbersBelow(10_000), Prefix: "a."}, {Right: numbersBelow(200_000), Prefix: "b."}},
+		Group: &plan.Group{Dimensions: []plan.Dimension{{Name: "n", Column: "b.n", Type: vector.Long}}},
+	})
+	if problem.KindOf(err) != problem.ResourceLimit {
+		t.Errorf("got %v", err)
 	}
 }
 
