@@ -50,6 +50,9 @@ func (s Spec) Finish(a Accumulator) Column {
 		return fold.finish()
 	}
 	column := Column{Values: a.Result()}
+	if edge, ok := a.(*edge); ok && s.KeepState {
+		column.States = edge.places
+	}
 	if s.HasBlobState() {
 		var states *vector.Vector
 		column.ShowStates, column.States = s.Unfinalised, func() *vector.Vector {

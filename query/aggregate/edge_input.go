@@ -15,6 +15,7 @@ type edgeInput struct {
 	byRowTime                bool
 	origins                  *cursor.Origins
 	stored                   []*cursor.Column // time, origin and position; nil unless the input is a column
+	places                   *cursor.Column   // from an inner query's First or Last; nil if stored is
 	times, origin, positions vector.Vector
 }
 
@@ -22,6 +23,7 @@ func bindEdgeInput(s Spec, c *cursor.Cursor) *edgeInput {
 	timeColumn := cmp.Or(s.TimeColumn, vector.TimeColumn)
 	in := &edgeInput{cursor: c, value: s.input(c), time: c.Bind(timeColumn), byRowTime: timeColumn == vector.TimeColumn, origins: c.Origins()}
 	if s.Expression == nil {
+		in.places = c.Bind(StateColumn(s.Columns[0]))
 		for _, part := range edgeColumns[1:] {
 			in.stored = append(in.stored, c.Bind(storedName(s.Columns[0], part)))
 		}
@@ -33,12 +35,17 @@ func (in *edgeInput) rolledUp() bool {
 	return in.stored != nil && in.value.Stored() != nil && !in.stored[0].Missing()
 }
 
+func (in *edgeInput) nested() bool { return in.byRowTime && in.places != nil && !in.places.Missing() }
+
 // inRowOrder reports whether the batch's rows are in the order of their places.
 func (in *edgeInput) inRowOrder() bool {
-	return in.byRowTime && in.time.Stored() != nil && !in.rolledUp()
+	return in.byRowTime && in.time.Stored() != nil && !in.rolledUp() && !in.nested()
 }
 
 func (in *edgeInput) read() []*vector.Vector {
+	if in.nested() {
+		return in.readPlaces()
+	}
 	if in.rolledUp() {
 		origins := withOwnOrigins(&in.origin, in.stored[1].Vector(), in.origins.Read())
 		return []*vector.Vector{in.value.Vector(), in.stored[0].Vector(), origins, in.stored[2].Vector()}
@@ -58,4 +65,35 @@ func withOwnOrigins(dst, stored *vector.Vector, own []int64) *vector.Vector {
 		dst.Longs[i] = cmp.Or(stored.Longs[i], own[i])
 	}
 	return dst
+}
+
+// places returns where each group's row stood, for an outer query's First or Last.
+func (a *edge) places() *vector.Vector {
+	blobs := vector.New(vector.Blob)
+	var buffer []byte
+	for group := range a.states {
+		if held := &a.states[group]; held.has {
+			buffer = appendWords(buffer[:0], uint64(held.time), uint64(held.origin), uint64(held.position))
+			blobs.AppendString(vector.View(buffer))
+		} else {
+			blobs.AppendNull()
+		}
+	}
+	return blobs
+}
+
+// readPlaces reads what places gave.
+func (in *edgeInput) readPlaces() []*vector.Vector {
+	blobs, state := in.places.Vector(), []*vector.Vector{in.value.Vector(), &in.times, &in.origin, &in.positions}
+	for part, column := range state[1:] {
+		column.Reset(vector.Long)
+		for _, id := range blobs.IDs {
+			if data := blobs.Dict.Get(id); len(data) == 8*len(state[1:]) {
+				column.AppendLong(int64(word(data, part)))
+			} else {
+				column.AppendNull()
+			}
+		}
+	}
+	return state
 }

@@ -2,6 +2,8 @@
 package aggregate
 
 import (
+	"slices"
+
 	"github.com/hengedb/henge/query/cursor"
 	"github.com/hengedb/henge/query/expr"
 	"github.com/hengedb/henge/query/filter"
@@ -170,10 +172,18 @@ func (s Spec) Merges(inner Spec) bool {
 	switch s.Kind {
 	case HyperUnique:
 		return inner.Kind == HyperUnique || inner.Kind == Cardinality
+	case First, Last:
+		return (inner.Kind == First || inner.Kind == Last) && s.TimeColumn == ""
 	case HLL, Variance:
 		return inner.Kind == s.Kind && s.Serialised
 	}
 	return inner.Kind == s.Kind && (s.Kind == Theta || s.Kind == Quantiles)
+}
+
+// Miscounts reports whether s, given another query's result, would take the estimates of a sketch that it cannot merge for values to count.
+func (s Spec) Miscounts(inner Spec) bool {
+	takesSketches := s.Kind == Theta || s.Kind == HyperUnique || s.Kind == HLL && s.Serialised
+	return takesSketches && inner.IsSketch() && slices.Contains(s.Columns, inner.Name) && !s.Merges(inner)
 }
 
 // ResultType is the type of the accumulator's Result, or Null if only the data can say.

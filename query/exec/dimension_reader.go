@@ -4,11 +4,14 @@ import (
 	"github.com/hengedb/henge/query/cursor"
 	"github.com/hengedb/henge/query/filter"
 	"github.com/hengedb/henge/query/plan"
+	"github.com/hengedb/henge/query/problem"
 	"github.com/hengedb/henge/segments/vector"
 )
 
 // dimensionReader gives the codes of a dimension's values, less those that it drops.
 type dimensionReader struct {
+	name          string
+	cursor        *cursor.Cursor
 	column        *cursor.Column
 	coder         *keyCoder
 	byEntry       *cursor.EntryMap // nil unless the column is computed from one other
@@ -19,7 +22,7 @@ type dimensionReader struct {
 }
 
 func newDimensionReader(d plan.Dimension, c *cursor.Cursor, coder *keyCoder) (r *dimensionReader, err error) {
-	r = &dimensionReader{column: d.Bind(c), coder: coder, drop: d.Drop}
+	r = &dimensionReader{name: d.Name, cursor: c, column: d.Bind(c), coder: coder, drop: d.Drop}
 	if d.Keep != nil {
 		r.keep, err = filter.NewTester(d.Keep)
 		return r, err
@@ -39,6 +42,9 @@ func (r *dimensionReader) encode(dst []uint32) (codes, offsets []uint32) {
 
 func (r *dimensionReader) read() *vector.Vector {
 	v := r.column.Vector()
+	if v.Type == vector.Blob {
+		r.cursor.Fail(problem.New(problem.Invalid, "the dimension %q holds sketches, which cannot be grouped by", r.name))
+	}
 	if r.keep == nil {
 		return v
 	}

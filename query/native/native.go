@@ -99,6 +99,7 @@ func queryType(read func(*request)) func(*jsonobject.Object) *Query {
 		if body.Fail(r.context.Finish()); body.Err() != nil {
 			return r.Query
 		}
+		body.Fail(r.source.checkUnshadowed(r.Plan))
 		if n := countConditions(r.Plan); n > maxConditions {
 			body.Fail(problem.New(problem.Invalid, "the query's filters test columns %d times, and the limit is %d", n, maxConditions))
 		}

@@ -1,6 +1,8 @@
 package native
 
 import (
+	"slices"
+
 	"github.com/hengedb/henge/query/filter"
 	"github.com/hengedb/henge/query/jsonobject"
 	"github.com/hengedb/henge/query/native/clause"
@@ -86,4 +88,15 @@ func (s dataSource) apply(q *plan.Query) {
 		}
 		q.Filter = filter.And{Filters: conditions}
 	}
+}
+
+// checkUnshadowed refuses a virtual column that a leftFilter would read in place of the left side's own.
+func (s dataSource) checkUnshadowed(q *plan.Query) error {
+	read := filter.And{Filters: s.filters}.Reads(nil)
+	for _, virtual := range q.Virtual {
+		if slices.Contains(read, virtual.Name) {
+			return problem.New(problem.Unsupported, "the virtual column %s hides one that a join's leftFilter reads, which is not supported: rename it", jsonobject.Quote(virtual.Name))
+		}
+	}
+	return nil
 }

@@ -35,6 +35,9 @@ func (q *Query) check(ctx context.Context, depth int, sources *int) error {
 	if err := filter.Check(ctx, q.Filter); err != nil || q.Group == nil {
 		return err
 	}
+	if err := q.checkStates(); err != nil {
+		return err
+	}
 	return q.Group.check(ctx)
 }
 

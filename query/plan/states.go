@@ -6,6 +6,7 @@ import (
 	"github.com/hengedb/henge/query/aggregate"
 	"github.com/hengedb/henge/query/cursor"
 	"github.com/hengedb/henge/query/expr"
+	"github.com/hengedb/henge/query/problem"
 )
 
 // ShareStates lets a Group's aggregators merge the sketches of its subqueries,
@@ -29,6 +30,22 @@ func (q *Query) ShareStates() {
 			}
 		}
 	}
+}
+
+func (q *Query) checkStates() error {
+	for _, source := range q.From {
+		if source.Subquery == nil || source.Subquery.Query.Group == nil {
+			continue
+		}
+		for _, inner := range source.Subquery.Query.Group.Aggregators {
+			for _, outer := range q.Group.Aggregators {
+				if outer.Miscounts(inner) {
+					return problem.New(problem.Invalid, "the %s aggregator %q cannot merge the subquery's %s sketch %q", outer.Kind, outer.Name, inner.Kind, inner.Name)
+				}
+			}
+		}
+	}
+	return nil
 }
 
 // exposeStates follows a column back to the aggregators that make it. The hidden column
