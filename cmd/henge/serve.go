@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"runtime"
 	"runtime/pprof"
 	"slices"
 	"time"
@@ -65,6 +66,7 @@ func (s *serveCommand) Run(ctx context.Context) error {
 		}
 		defer stop()
 	}
+	defer runtime.KeepAlive(reserveHeap())
 	cfg.Log = slog.New(slog.NewTextHandler(os.Stderr, nil))
 	n, err := node.Open(node.Config{
 		Cluster: cfg, IngestRoot: s.IngestRoot,

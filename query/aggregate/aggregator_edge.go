@@ -58,6 +58,11 @@ func (a *edge) Add(groups []uint32) { a.Merge(groups, a.batch.read()) }
 func (a *edge) AddAll(group uint32) {
 	c, input := a.batch.cursor, a.batch
 	if a.batch.inRowOrder() {
+		if block, _ := a.batch.time.Block(); block != nil && a.direction < 0 && a.states[group].has {
+			if earliest, _, _ := block.Longs(); earliest > a.states[group].time {
+				return
+			}
+		}
 		position := uint32(max(0, a.direction*(c.Len()-1)))
 		a.single.cursor.Follow(c, []uint32{position})
 		input = a.single

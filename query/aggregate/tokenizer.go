@@ -4,10 +4,9 @@ import (
 	"math"
 	"unsafe"
 
-	"github.com/zeebo/xxh3"
-
 	"github.com/hengedb/henge/query/cursor"
 	"github.com/hengedb/henge/query/sketch"
+	"github.com/hengedb/henge/segments/kernels"
 	"github.com/hengedb/henge/segments/vector"
 )
 
@@ -29,6 +28,7 @@ type tokenizer[T uint32 | uint64] struct {
 
 	tokens []T
 	hashes []sketch.Hash
+	words  []uint64
 	text   []byte
 }
 
@@ -80,18 +80,22 @@ func doubleWord(x float64, wholeAsLong bool) uint64 {
 
 func (t *tokenizer[T]) entries(dst []T, ids []uint32, d *vector.Dictionary) {
 	t.hashes = vector.Sized(t.hashes, len(ids))
-	for i, id := range ids {
-		text := d.Get(id)
-		if t.private {
-			hash := xxh3.HashString(text)
+	if t.private {
+		offsets, text := d.Raw()
+		t.words = vector.Sized(t.words, len(ids))
+		kernels.HashEntries(t.words, ids, offsets, text)
+		for i, hash := range t.words {
 			t.hashes[i] = sketch.Hash{First: hash, Second: hash}
-			continue
 		}
-		if t.utf16 {
-			t.text = sketch.AppendUTF16(t.text[:0], text)
-			text = vector.View(t.text)
+	} else {
+		for i, id := range ids {
+			text := d.Get(id)
+			if t.utf16 {
+				t.text = sketch.AppendUTF16(t.text[:0], text)
+				text = vector.View(t.text)
+			}
+			t.hashes[i] = sketch.HashText(t.seed, text)
 		}
-		t.hashes[i] = sketch.HashText(t.seed, text)
 	}
 	t.tokensOf(dst, t.hashes)
 	for i, id := range ids {

@@ -148,6 +148,9 @@ func (w *walker) walk(p *part, step segments.RowRange, visit func() error) error
 					return err
 				}
 			}
+			if count == 0 {
+				continue
+			}
 			if count < 64*len(words) {
 				w.collect(words, from, to)
 				continue

@@ -168,8 +168,16 @@ func (s Sorted) Search(start int, value int64) int {
 	if number == len(s.Blocks) {
 		return (number-1)*BlockRows + s.Blocks[number-1].Rows()
 	}
-	// Callers step from bucket to bucket, so the row is often near: gallop.
-	end, step := number*BlockRows+s.Blocks[number].Rows(), 1
+	// Events come at a fairly even rate, so start just before where that puts the row, and gallop.
+	const margin = 12
+	block := &s.Blocks[number]
+	end, step := number*BlockRows+block.Rows(), 1
+	if least, most, _ := block.Longs(); value > least {
+		guess := number*BlockRows + int(float64(uint64(value-least))/float64(uint64(most-least))*float64(block.Rows()-1)) - margin
+		if guess > start && s.At(guess) < value {
+			start = guess
+		}
+	}
 	for ; start+step < end && s.At(start+step-1) < value; step *= 4 {
 		start += step
 	}

@@ -138,3 +138,21 @@ func TestIndexEqualsTheLibrarys(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEntrysHashDependsOnItsBytesAlone(t *testing.T) {
+	distinct := map[uint64]bool{}
+	for size := range uint32(40) {
+		for _, fill := range []string{"\x00", "a"} {
+			entry := bytes.Repeat([]byte(fill), int(size))
+			var alone, surrounded [1]uint64
+			HashEntries(alone[:], []uint32{0}, []uint32{0, size}, entry)
+			HashEntries(surrounded[:], []uint32{1}, []uint32{0, 1, 1 + size}, slices.Concat([]byte("x"), entry, bytes.Repeat([]byte("y"), 20)))
+			if distinct[alone[0]] = true; alone != surrounded {
+				t.Errorf("%q hashes in two ways", entry)
+			}
+		}
+	}
+	if len(distinct) != 79 {
+		t.Errorf("79 entries have %d hashes", len(distinct))
+	}
+}

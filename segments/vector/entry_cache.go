@@ -7,6 +7,7 @@ type EntryCache struct {
 	dictionary *Dictionary
 	asked      int
 	table      []uint32
+	identity   bool // the table maps each id to itself, as when segments have the same values
 }
 
 // EntryFunc sets dst[i] from entry ids[i] of d, null included. dst may be ids.
@@ -15,10 +16,13 @@ type EntryFunc func(dst, ids []uint32, d *Dictionary)
 // Map does what compute does. It must always be given the same function, and
 // only dictionaries that no longer change.
 func (c *EntryCache) Map(dst, ids []uint32, d *Dictionary, compute EntryFunc) {
-	if table := c.Table(len(ids), d, compute); table != nil {
-		take(dst, table, ids)
-	} else {
+	switch table := c.Table(len(ids), d, compute); {
+	case table == nil:
 		compute(dst[:len(ids)], ids, d)
+	case c.identity:
+		copy(dst, ids)
+	default:
+		take(dst, table, ids)
 	}
 }
 
@@ -35,6 +39,10 @@ func (c *EntryCache) Table(rows int, d *Dictionary, compute EntryFunc) []uint32 
 		}
 		c.table = Sequence(c.table, 0, d.Len())
 		compute(c.table, c.table, d)
+		c.identity = true
+		for id := 0; id < len(c.table) && c.identity; id++ {
+			c.identity = c.table[id] == uint32(id)
+		}
 	}
 	return c.table
 }

@@ -3,12 +3,14 @@ package vector
 import (
 	"hash/maphash"
 	"math"
+	"slices"
 )
 
 // Interner gives each distinct string one id in its dictionary.
 type Interner struct {
-	Dict  *Dictionary
-	slots []uint64 // open addressing: 32 bits of the hash, then the id; 0 is free
+	Dict       *Dictionary
+	slots      []uint64 // open addressing: 32 bits of the hash, then the id; 0 is free
+	successors []uint32 // by id: the entry that came next in the latest sorted dictionary
 }
 
 var internerSeed = maphash.MakeSeed()
@@ -17,7 +19,7 @@ var internerSeed = maphash.MakeSeed()
 func NewInterner() *Interner { return &Interner{Dict: NewDictionary(), slots: make([]uint64, 16)} }
 
 // Size is the memory held, in bytes, the dictionary included.
-func (in *Interner) Size() int { return 8*len(in.slots) + in.Dict.Size() }
+func (in *Interner) Size() int { return 8*len(in.slots) + 4*cap(in.successors) + in.Dict.Size() }
 
 // ID returns the id of s, copying s in if it is new.
 func (in *Interner) ID(s string) uint32 { return in.find(s, hashString(s)) }
@@ -59,6 +61,10 @@ func (in *Interner) grow() {
 
 // Translate sets dst[i] to the id here of entry ids[i] of from. dst may be ids.
 func (in *Interner) Translate(dst, ids []uint32, from *Dictionary) {
+	if from.sorted && len(ids) == from.Len() && slices.IsSorted(ids) {
+		in.translateInOrder(dst, ids, from)
+		return
+	}
 	// Hashing a group first, and touching its slots, lets the cache misses overlap.
 	var hashes [64]uint32
 	for len(ids) > 0 {
@@ -83,5 +89,25 @@ func (in *Interner) Translate(dst, ids []uint32, from *Dictionary) {
 			}
 		}
 		dst, ids = dst[len(group):], ids[len(group):]
+	}
+}
+
+// translateInOrder is Translate for a whole sorted dictionary. Those of one column
+// mostly agree, so the entry that followed the last one before often does again,
+// and then needs no hashing.
+func (in *Interner) translateInOrder(dst, ids []uint32, from *Dictionary) {
+	last := uint32(NullID)
+	for i, id := range ids {
+		if id == NullID {
+			dst[i] = NullID
+			continue
+		}
+		in.successors = append(in.successors, make([]uint32, in.Dict.Len()-len(in.successors))...)
+		s, next := from.Get(id), in.successors[last]
+		if next == NullID || in.Dict.Get(next) != s {
+			next = in.ID(s)
+			in.successors[last] = next
+		}
+		dst[i], last = next, next
 	}
 }
