@@ -65,6 +65,7 @@ func countDistinct[S any, P mergeable[S]](s Spec, whole Accumulator, a *sketches
 	}
 	tokenizers := slices.Repeat([]tokenizer[uint32]{t}, len(a.inputs))
 	a.valuesOnly, a.addValues = true, func(input int, v *vector.Vector, groups []uint32) int {
+		tokenizers[input].likelyRows = a.cursor.LikelyRows()
 		return addTokens(&tokenizers[input], v, groups, a.states, addEach)
 	}
 	return whole

@@ -24,6 +24,7 @@ type tokenizer[T uint32 | uint64] struct {
 	// A segment's dictionary is hashed whole once that costs no more than its rows have.
 	dictionary *vector.Dictionary
 	asked      int
+	likelyRows int // of that dictionary, if the caller can tell
 	table      []T
 
 	tokens []T
@@ -114,7 +115,7 @@ func (t *tokenizer[T]) tabulate(d *vector.Dictionary, rows int) bool {
 		t.dictionary, t.asked, t.table = d, 0, t.table[:0]
 	}
 	// Entries hash many times faster in order than at random.
-	if t.asked += rows; len(t.table) == 0 && 16*t.asked >= d.Len() {
+	if t.asked += rows; len(t.table) == 0 && 16*max(t.asked, t.likelyRows) >= d.Len() {
 		t.table = vector.Sized(t.table, d.Len())
 		var ids []uint32
 		for from := 0; from < d.Len(); from += cursor.BatchRows {

@@ -27,6 +27,8 @@ type Source struct {
 	Segment *segments.Segment
 	Table   *vector.Table
 	Joined  []Joined
+	// RowsToRead is how many of the rows are in the query's intervals, if that is known.
+	RowsToRead int
 	// Number and FirstRow place the source's rows in the order of all input.
 	Number   uint64
 	FirstRow int64
@@ -121,6 +123,15 @@ func (c *Cursor) Len() int { return c.to - c.from }
 
 // Range returns the batch's rows if they are a range.
 func (c *Cursor) Range() (from, to int, ok bool) { return c.from, c.to, c.rows == nil }
+
+// LikelyRows guesses how many of the source's rows will be read in all: every one
+// in the intervals, if no filter has thinned this batch.
+func (c *Cursor) LikelyRows() int {
+	if c.rows != nil {
+		return c.Len()
+	}
+	return c.source.RowsToRead
+}
 
 // Row returns the source's row at a position of the batch.
 func (c *Cursor) Row(position int) int {

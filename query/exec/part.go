@@ -68,7 +68,7 @@ func newParts(r *Request, open []*segments.Segment) ([]*part, error) {
 				from = end
 			}
 		}
-		if p.rows > 0 {
+		if p.source.RowsToRead = p.rows; p.rows > 0 {
 			parts = append(parts, p)
 		}
 	}
