@@ -1,10 +1,14 @@
 package api
 
-import "time"
+import (
+	"time"
+
+	"github.com/hengedb/henge/query/native"
+)
 
 const (
-	// maxQueryBytes leaves room for an "in" filter with a few hundred thousand values.
-	maxQueryBytes = 16 << 20
+	// maxQueryBytes is the parser's own limit, applied while the body is read.
+	maxQueryBytes = native.MaxBodyBytes
 
 	// maxSchemaBytes fits thousands of columns. A schema is kept in every node's memory.
 	maxSchemaBytes = 1 << 20
